@@ -29,6 +29,11 @@ _ROWS = {
     "calibration_error": ("Calibration error", ".3f"),
     "brier_skill": ("Brier skill", ".3f"),
 }
+_TYPE_ROWS = {
+    "types_strict": ("Types, strict accuracy", ".2%"),
+    "types_macro_f": ("Types, macro F1", ".2%"),
+    "types_micro_f": ("Types, micro F1", ".2%"),
+}
 _HEADLINES = (
     "mentions",
     "accuracy",
@@ -69,9 +74,10 @@ def evaluate(
     linker, examples = linker_of(nlp), list(read_examples(nlp, corpus))
     scores, linked = score_and_keep(nlp, linker, examples)
     metrics = {name: scores.get(f"nel_{name}") for name in _ROWS}
+    metrics |= {name: scores[key] for name in _TYPE_ROWS if (key := f"nel_{name}") in scores}
     if not metrics["mentions"]:
         raise InputError(f"{corpus} has no mention with a kb_id.")
-    for title, value in _figures(metrics, _ROWS).items():
+    for title, value in _figures(metrics, metrics).items():
         typer.echo(f"{title:<36}{value:>9}")
     if output is not None:
         with write_text(output) as file:
@@ -89,5 +95,5 @@ def evaluate(
 
 
 def _figures(metrics: dict[str, Any], names: Iterable[str]) -> dict[str, str]:
-    rows = ((metrics[name], *_ROWS[name]) for name in names)
+    rows = ((metrics[name], *(_ROWS | _TYPE_ROWS)[name]) for name in names)
     return {title: "-" if value is None else format(value, form) for value, title, form in rows}

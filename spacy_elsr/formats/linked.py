@@ -12,7 +12,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _PREVIEW_CHARS = 200
 
 
-class LinkedMention(msgspec.Struct, frozen=True):
+class LinkedMention(msgspec.Struct, frozen=True, omit_defaults=True):
     """A span of the corpus format, with what the linker says of it."""
 
     start: int
@@ -23,6 +23,7 @@ class LinkedMention(msgspec.Struct, frozen=True):
     kb_name: str | None
     kb_score: float | None
     kb_candidates: list[dict[str, Any]]
+    kb_types: tuple[str, ...] = ()
 
 
 class LinkedText(NamedTuple):

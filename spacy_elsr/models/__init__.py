@@ -1,6 +1,7 @@
 """PyTorch modules that rank candidates, and the Thinc architectures that build them."""
 
-from .batch import Batch, MentionText, Ranking
+from .batch import Batch, Gold, MentionText, Ranking
 from .ranker import Ranker
+from .scorer import Inventory
 
-__all__ = ["Batch", "MentionText", "Ranker", "Ranking"]
+__all__ = ["Batch", "Gold", "Inventory", "MentionText", "Ranker", "Ranking"]

@@ -1,23 +1,30 @@
 """The registered functions from which a config builds the model."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, get_args
 
+import torch
 from spacy.util import registry
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchWrapper_v3
-from torch import nn
 
 from ..errors import InputError
 from .batch import Batch, Ranking
-from .combiners import SoftmaxCombiner
-from .elsr_scorer import ElsrScorer
+from .cascade import Cascade
+from .combiners import Combiner, NoisyOrCombiner, SigmoidCombiner, SoftmaxCombiner
+from .elsr_scorer import ElsrScorer, ElsrSettings
 from .encoder import Encoder
 from .evidence_scorer import EvidenceScorer
+from .gupta import GuptaScorer, GuptaSettings
+from .gupta.settings import LossName, Source, Words
+from .interaction import OPERATIONS, POOLINGS
 from .losses import margin_loss, softmax_loss
-from .ranker import Cascade, Loss, Ranker
-from .reading import Lengths
+from .prior_scorer import PriorScorer
+from .ranker import Loss, Ranker
+from .reading import Extent
 from .scorer import Scorer
 from .similarity_scorer import SimilarityScorer
+
+_SHORTEST = 4
 
 
 @registry.architectures("spacy_elsr.Ranker.v1")
@@ -25,22 +32,31 @@ def build_ranker_v1(
     *,
     encoder: Encoder,
     scorers: dict[str, Any],  # spaCy checks this before it resolves the values to scorers.
-    combiner: nn.Module,
-    loss: Loss,
+    combiner: Combiner,
+    loss: Loss | None,
     sentence_length: int,
     description_length: int,
     lead_length: int,
+    name_length: int,
+    first_sentence_only: bool,
     decided: float,
-    shortlist: int,
+    shortlist: int | None,
+    negatives: int | None,
 ) -> Model[Batch, Ranking]:
     """A scorer set to null is left out."""
-    lengths = Lengths(sentence_length, description_length, lead_length)
-    if min(lengths) < 4 or shortlist < 1:
-        raise InputError(
-            "Each length must be at least 4 word pieces, and the shortlist at least 1."
-        )
-    chosen = {name: scorer for name, scorer in scorers.items() if scorer is not None}
-    ranker = Ranker(encoder, chosen, combiner, loss, lengths, Cascade(decided, shortlist))
+    optional = (length for length in (lead_length, name_length) if length)
+    if min(sentence_length, description_length, *optional) < _SHORTEST:
+        raise InputError(f"Each length must be at least {_SHORTEST} word pieces.")
+    if any(count is not None and count < 1 for count in (shortlist, negatives)):
+        raise InputError("The shortlist and the negatives must each be at least 1, or null.")
+    ranker = Ranker(
+        encoder,
+        {name: scorer for name, scorer in scorers.items() if scorer is not None},
+        combiner,
+        loss,
+        Extent(sentence_length, description_length, lead_length, name_length, first_sentence_only),
+        Cascade(decided, shortlist, negatives),
+    )
     return PyTorchWrapper_v3(
         ranker,
         convert_inputs=_to_device,
@@ -52,6 +68,10 @@ def build_ranker_v1(
 
 def ranker_of(model: Model[Batch, Ranking]) -> Ranker:
     return model.shims[0]._model
+
+
+def device_of(model: Model) -> torch.device:
+    return model.shims[0].device  # type: ignore[attr-defined]
 
 
 def finish_update(model: Model[Batch, Ranking], optimizer: Optimizer) -> None:
@@ -69,8 +89,7 @@ def finish_update(model: Model[Batch, Ranking], optimizer: Optimizer) -> None:
 
 
 def _to_device(model: Model, batch: Batch, is_train: bool) -> tuple[ArgsKwargs, Callable]:
-    device = model.shims[0].device  # type: ignore[attr-defined]
-    return ArgsKwargs((batch.to(device),), {}), lambda _: None
+    return ArgsKwargs((batch.to(device_of(model)),), {}), lambda _: None
 
 
 def _with_loss(model: Model, both: tuple[Batch, Ranking], is_train: bool) -> tuple[Any, Callable]:
@@ -82,9 +101,13 @@ def _with_loss(model: Model, both: tuple[Batch, Ranking], is_train: bool) -> tup
 
 @registry.architectures("spacy_elsr.Encoder.v1")
 def build_encoder_v1(
-    *, name: str | None, tuned_layers: int | None, learn_rate_scale: float
+    *, name: str | None, layers: list[int] | None, tuned_layers: int | None, learn_rate_scale: float
 ) -> Encoder:
-    return Encoder(name, tuned_layers=tuned_layers, learn_rate_scale=learn_rate_scale)
+    if layers is not None and min(layers, default=-1) < 0:
+        raise InputError(f"layers holds layer numbers from 0 up, or is null, not {layers}.")
+    return Encoder(
+        name, layers=layers, tuned_layers=tuned_layers, learn_rate_scale=learn_rate_scale
+    )
 
 
 @registry.architectures("spacy_elsr.EvidenceScorer.v1")
@@ -98,13 +121,84 @@ def build_similarity_scorer_v1(*, width: int, dropout: float) -> Scorer:
 
 
 @registry.architectures("spacy_elsr.ElsrScorer.v1")
-def build_elsr_scorer_v1(*, width: int, hidden: int, word_dropout: float, penalty: float) -> Scorer:
-    return ElsrScorer(width=width, hidden=hidden, word_dropout=word_dropout, penalty=penalty)
+def build_elsr_scorer_v1(
+    *,
+    width: int | None,
+    hidden: int,
+    pooling: str,
+    operations: list[str],
+    mark_mention: bool,
+    word_dropout: float,
+    penalty: float,
+) -> Scorer:
+    _check_among("pooling", [pooling], POOLINGS)
+    _check_among("operations", operations or [""], OPERATIONS)
+    return ElsrScorer(
+        ElsrSettings(width, hidden, pooling, operations, mark_mention, word_dropout, penalty)
+    )
+
+
+@registry.architectures("spacy_elsr.GuptaScorer.v1")
+def build_gupta_scorer_v1(
+    *,
+    words: Words = "embeddings",
+    losses: Sequence[LossName] = get_args(LossName),
+    cold_start: Sequence[Source] = get_args(Source),
+    width: int = 100,
+    context_width: int = 50,
+    sentence_length: int = 32,
+    description_length: int = 28,
+    dropout: float = 0.4,
+    word_dropout: float = 0.4,
+    name_dropout: float = 0.6,
+    entity_dropout: float = 0.5,
+    as_evidence: bool = True,
+) -> Scorer:
+    """The defaults suit a place beside the default scorers."""
+    _check_among("words", [words], get_args(Words))
+    _check_among("losses", losses, get_args(LossName))
+    _check_among("cold_start", cold_start, get_args(Source))
+    return GuptaScorer(
+        GuptaSettings(
+            words=words,
+            losses=losses,
+            cold_start=cold_start,
+            width=width,
+            context_width=context_width,
+            sentence_length=sentence_length,
+            description_length=description_length,
+            dropout=dropout,
+            word_dropout=word_dropout,
+            name_dropout=name_dropout,
+            entity_dropout=entity_dropout,
+            as_evidence=as_evidence,
+        )
+    )
+
+
+def _check_among(setting: str, values: Iterable[str], allowed: Collection[str]) -> None:
+    if (unknown := next((value for value in values if value not in allowed), None)) is not None:
+        raise InputError(f"{setting} takes {', '.join(allowed)}, not {unknown!r}.")
+
+
+@registry.architectures("spacy_elsr.PriorScorer.v1")
+def build_prior_scorer_v1() -> Scorer:
+    return PriorScorer()
 
 
 @registry.architectures("spacy_elsr.SoftmaxCombiner.v1")
-def build_softmax_combiner_v1(*, weights: dict[str, float]) -> nn.Module:
+def build_softmax_combiner_v1(*, weights: dict[str, float]) -> Combiner:
     return SoftmaxCombiner(weights)
+
+
+@registry.architectures("spacy_elsr.SigmoidCombiner.v1")
+def build_sigmoid_combiner_v1(*, weights: dict[str, float]) -> Combiner:
+    return SigmoidCombiner(weights)
+
+
+@registry.architectures("spacy_elsr.NoisyOrCombiner.v1")
+def build_noisy_or_combiner_v1(*, weights: dict[str, float]) -> Combiner:
+    return NoisyOrCombiner(weights)
 
 
 @registry.architectures("spacy_elsr.SoftmaxLoss.v1")

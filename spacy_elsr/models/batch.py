@@ -19,24 +19,34 @@ class MentionText(NamedTuple):
     start: int
     end: int
     lead: str
+    document_names: frozenset[str]
     entities: list[Entity]
     closest_names: list[str]
+
+
+class Gold(NamedTuple):
+    answers: Tensor  # M, K + 1: every answer that counts as right
+    weights: Tensor  # M: each mention's share of the loss
+    types: list[tuple[str, ...]]  # M: empty if unknown
 
 
 class Batch(NamedTuple):
     mentions: list[MentionText]
     evidence: Tensor  # M, K, F
+    priors: Tensor  # M, K: how often the name means each candidate
     mask: Tensor  # M, K
-    gold: Tensor | None = None  # M, K + 1: every answer that counts as right
-    weights: Tensor | None = None  # M: each mention's share of the loss
+    gold: Gold | None = None
 
     def to(self, device: torch.device) -> "Batch":
-        tensors = {k: v.to(device) for k, v in self._asdict().items() if isinstance(v, Tensor)}
-        return self._replace(**tensors)  # type: ignore[arg-type]
+        evidence, priors, mask = (t.to(device) for t in (self.evidence, self.priors, self.mask))
+        if (gold := self.gold) is not None:
+            gold = Gold(gold.answers.to(device), gold.weights.to(device), gold.types)
+        return Batch(self.mentions, evidence, priors, mask, gold)
 
 
 class Ranking(NamedTuple):
     probabilities: Tensor  # M, K + 1
     scores: dict[str, Tensor]  # M, K for each scorer
-    was_read: Tensor  # M: whether the encoder read the mention
+    was_read: Tensor  # M: whether the mention passed the cheap scorers undecided
+    types: list[list[str]]  # M: empty unless a scorer predicts them
     loss: Tensor  # Zero without gold.

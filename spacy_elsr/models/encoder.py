@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from typing import Any
 
 import torch
 from spacy_transformers import TransformerModel
@@ -11,13 +12,14 @@ from torch import Tensor, nn
 
 from ..cache import BatchCache
 from ..errors import InputError
-from .wordpieces import Pieces, WordPieces
+from .wordpieces import Pieces, WordPieces, by_length
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _CACHE_BYTES = 256 * 2**20
 _FROZEN_CACHE_BYTES = 2 * 2**30
+_EMBEDDING_LENGTH = 6.0  # About that of a GloVe vector.
 _PIECES_AT_ONCE = {"cpu": 1024, "cuda": 32768}
 
 
@@ -29,14 +31,25 @@ def _make_forks_safe() -> None:
 
 
 class Encoder(nn.Module):
-    """Loads its weights late, since a saved pipeline brings its own."""
+    """Gives the mean of the states of `layers`, where 0 is the embeddings, or else the last's.
+
+    It loads its weights late, since a saved pipeline brings its own.
+    """
 
     transformer: nn.Module
     wordpieces: WordPieces
 
-    def __init__(self, name: str | None, *, tuned_layers: int | None, learn_rate_scale: float):
+    def __init__(
+        self,
+        name: str | None,
+        *,
+        layers: list[int] | None,
+        tuned_layers: int | None,
+        learn_rate_scale: float,
+    ) -> None:
         super().__init__()
         self.name = name
+        self.layers = layers
         self.tuned_layers = tuned_layers
         self.learn_rate_scale = learn_rate_scale
         self._frozen = False
@@ -63,17 +76,34 @@ class Encoder(nn.Module):
         _make_forks_safe()
         self._source = source
         self.transformer = source.transformer.float()
-        self.wordpieces = WordPieces(source.tokenizer)
+        self.wordpieces = WordPieces.of_transformer(source.tokenizer)
         self.width: int = source.transformer.config.hidden_size
-        if self.tuned_layers is not None:
-            self._tune_top_layers(self.tuned_layers, source.transformer.config.num_hidden_layers)
+        self._fit_layers(source.transformer.config)
         self.forget()
 
-    def _tune_top_layers(self, count: int, depth: int) -> None:
-        stacks = (m for m in self.transformer.modules() if isinstance(m, nn.ModuleList))
-        if layers := next((stack for stack in stacks if len(stack) == depth), None):
+    def _fit_layers(self, config: Any) -> None:
+        """Drop the layers that nothing reads, and fix those that are not tuned."""
+        depth = config.num_hidden_layers
+        top = max(self.layers or [depth])
+        if top > depth:
+            raise InputError(f"The encoder has {depth} layers, so there is no layer {top}.")
+        lists = (m for m in self.transformer.modules() if isinstance(m, nn.ModuleList))
+        if (stack := next((layers for layers in lists if len(layers) == depth), None)) is None:
+            return
+        del stack[top:]
+        config.num_hidden_layers = top
+        if self.tuned_layers is not None:
             self.transformer.requires_grad_(False)
-            layers[max(depth - count, 0) :].requires_grad_(True)
+            stack[max(top - self.tuned_layers, 0) :].requires_grad_(True)
+
+    @property
+    def embedding_width(self) -> int:
+        return self._source.transformer.get_input_embeddings().embedding_dim
+
+    def embed(self, ids: Tensor) -> Tensor:
+        """The pieces' vectors in the embedding table, frozen and of one length."""
+        table = self._source.transformer.get_input_embeddings().weight.detach()
+        return _EMBEDDING_LENGTH * nn.functional.normalize(table[ids], dim=-1)
 
     def freeze(self, frozen: bool) -> None:
         """While frozen, training reuses the states of earlier epochs."""
@@ -104,26 +134,23 @@ class Encoder(nn.Module):
         self.transformer.eval()  # Dropout would make cached and fresh states differ in kind.
         device = next(self.parameters()).device
         padding = self._source.tokenizer.pad_token_id or 0
-        for group in _by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024)):
+        for group in by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024)):
             length = len(group[0])
             ids = torch.tensor([s + (padding,) * (length - len(s)) for s in group], device=device)
             mask = torch.arange(length) < torch.tensor([len(s) for s in group])[:, None]
-            states = self.transformer(input_ids=ids, attention_mask=mask.to(device))[0]
+            with torch.autocast("cuda", torch.bfloat16, enabled=_has_gpu_bfloat16(device)):
+                states = self._states(ids, mask.to(device))
             yield from ((s, rows[: len(s)]) for s, rows in zip(group, states.unbind(), strict=True))
 
+    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        if self.layers in (None, [self._source.transformer.config.num_hidden_layers]):
+            return self.transformer(input_ids=ids, attention_mask=mask)[0]
+        output = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
 
-def _by_length(sequences: Sequence[Pieces], budget: int) -> Iterator[list[Pieces]]:
-    """Groups of similar length, so that little of the work is padding."""
-    group: list[Pieces] = []
-    for sequence in sorted(sequences, key=len, reverse=True):
-        if group:
-            padded = len(group[0]) * len(group)
-            if padded >= budget or (padded >= budget / 8 and len(sequence) < 0.8 * len(group[0])):
-                yield group
-                group = []
-        group.append(sequence)
-    if group:
-        yield group
+
+def _has_gpu_bfloat16(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _bytes_of(states: Tensor) -> int:

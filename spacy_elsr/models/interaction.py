@@ -1,33 +1,64 @@
-"""Equations 3 to 8 of Jia, Wu, Zhou and Wu, "Entity Linking Based on Sentence Representation"."""
+"""Equations 3 to 8 of Jia, Wu, Zhou and Wu, "Entity Linking Based on Sentence Representation".
+
+A side is its states (pairs, pieces, width), and weights that sum to 1 and are 0 on padding.
+"""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 
-def interact(
-    context: Tensor, context_weights: Tensor, description: Tensor, description_weights: Tensor
-) -> Tensor:
-    """The matching vector k of each pair, 16 times as wide as the states.
+class Side(NamedTuple):
+    states: Tensor
+    weights: Tensor
 
-    The states are (pairs, pieces, width). Eq. 8 needs one vector a side, so each side is averaged
-    by its weights, which sum to 1 and are 0 on padding.
-    """
-    affinity = context @ description.mT  # eq. 3
-    aligned_context = _align(affinity, description, description_weights)  # eq. 4
-    aligned_description = _align(affinity.mT, context, context_weights)  # eq. 5
-    c = _enhance(context, aligned_context, context_weights)  # eq. 6
-    d = _enhance(description, aligned_description, description_weights)  # eq. 7
-    return torch.cat([c, d, c - d, c * d], -1)  # eq. 8
+    def mean(self, values: Tensor) -> Tensor:
+        return (self.weights[:, None] @ values)[:, 0]
 
 
-def _align(affinity: Tensor, other: Tensor, other_weights: Tensor) -> Tensor:
-    padding = torch.where(other_weights > 0, 0.0, -torch.inf)[:, None]
-    return (affinity + padding).softmax(-1) @ other
+def interact(context: Side, description: Side) -> tuple[Tensor, Tensor]:
+    """Eq. 8 needs one vector a side, so each side's O is averaged by its weights."""
+    affinity = context.states @ description.states.mT  # eq. 3
+    aligned_context = _align(affinity, description)  # eq. 4
+    aligned_description = _align(affinity.mT, context)  # eq. 5
+    return _enhance(context, aligned_context), _enhance(description, aligned_description)
 
 
-def _enhance(states: Tensor, aligned: Tensor, weights: Tensor) -> Tensor:
-    """Averaging before the concatenation gives the same, and spares a tensor four times as big."""
-    own, other, product = (
-        (weights[:, None] @ x)[:, 0] for x in (states, aligned, states * aligned)
-    )
+def _align(affinity: Tensor, other: Side) -> Tensor:
+    padding = torch.where(other.weights > 0, 0.0, -torch.inf)[:, None]
+    return (affinity + padding).softmax(-1) @ other.states
+
+
+def _enhance(side: Side, aligned: Tensor) -> Tensor:
+    """Eq. 6 and 7. Averaging before the concatenation gives the same, from a far smaller tensor."""
+    own, other, product = map(side.mean, (side.states, aligned, side.states * aligned))
     return torch.cat([own - other, product, own, other], -1)
+
+
+def _means(context: Side, description: Side) -> tuple[Tensor, Tensor]:
+    return context.mean(context.states), description.mean(description.states)
+
+
+def _first_pieces(context: Side, description: Side) -> tuple[Tensor, Tensor]:
+    return context.states[:, 0], description.states[:, 0]
+
+
+# The interaction, and what the paper's table 4 puts in its place.
+POOLINGS: dict[str, Callable[[Side, Side], tuple[Tensor, Tensor]]] = {
+    "interaction": interact,
+    "mean": _means,
+    "cls": _first_pieces,
+}
+OPERATIONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "concatenation": lambda c, d: torch.cat([c, d], -1),
+    "difference": torch.sub,
+    "product": torch.mul,
+}
+
+
+def match(context: Tensor, description: Tensor, operations: Collection[str]) -> Tensor:
+    """Eq. 8, with some of its operations."""
+    chosen = (operate for name, operate in OPERATIONS.items() if name in operations)
+    return torch.cat([operate(context, description) for operate in chosen], -1)

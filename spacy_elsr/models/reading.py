@@ -10,21 +10,23 @@ from torch import Tensor, nn
 
 from ..kb import Entity
 from ..kb.names import name_key
+from ..sentences import first_sentence
 from .batch import Batch, MentionText
 from .encoder import Encoder
-from .wordpieces import Pieces
+from .wordpieces import Pieces, WordPieces
 
-_NAME_LENGTH = 16
 _DESCRIPTION_CHARS = 2000
 _ASIDE = re.compile(r" \((?:[^()]|\([^()]*\))*\)(?=,? \w)")
 
 
-class Lengths(NamedTuple):
-    """How many word pieces are read of each kind of text."""
+class Extent(NamedTuple):
+    """How many word pieces are read of each kind of text, and whether a description ends early."""
 
     sentence: int
     description: int
     lead: int
+    name: int
+    first_sentence_only: bool
 
 
 class Reading(NamedTuple):
@@ -51,19 +53,24 @@ def describe(entity: Entity) -> str:
     return f"{entity.name}: {description}" if description else entity.name
 
 
-def read(encoder: Encoder, lengths: Lengths, batch: Batch, pairs: Tensor) -> Reading:
+def _first_sentence(entity: Entity) -> str:
+    return first_sentence(entity.description[:_DESCRIPTION_CHARS]) or entity.name
+
+
+def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Reading:
     """`pairs` holds the indices of a mention and a candidate in each row, by mention."""
     rows, mention_of = pairs[:, 0].unique_consecutive(return_inverse=True)
     mentions = [batch.mentions[row] for row in rows.tolist()]
     chosen = [(batch.mentions[row], column) for row, column in pairs.tolist()]
     split = encoder.wordpieces
 
-    windows = split.windows(mentions, lengths.sentence)
+    windows = split.windows(mentions, extent.sentence)
+    text_of = _first_sentence if extent.first_sentence_only else describe
     texts = [
         [window.pieces for window in windows],
-        split.beginnings((mention.lead for mention in mentions), lengths.lead),
-        split.beginnings((describe(m.entities[c]) for m, c in chosen), lengths.description),
-        *_unlike_names(encoder, chosen),
+        split.beginnings((mention.lead for mention in mentions), extent.lead),
+        split.beginnings((text_of(m.entities[c]) for m, c in chosen), extent.description),
+        *_unlike_names(split, chosen, extent.name),
     ]
     states, (sentence, lead, description, own_name, closest_name) = _encode(encoder, texts)
 
@@ -77,10 +84,12 @@ def read(encoder: Encoder, lengths: Lengths, batch: Batch, pairs: Tensor) -> Rea
     return Reading(states, sentence, distance, lead, mention_of, description, names, evidence)
 
 
-def _unlike_names(encoder: Encoder, chosen: list[tuple[MentionText, int]]) -> list[list[Pieces]]:
+def _unlike_names(
+    split: WordPieces, chosen: list[tuple[MentionText, int]], length: int
+) -> list[list[Pieces]]:
     names = [(mention.name, mention.closest_names[column]) for mention, column in chosen]
     unlike = [name_key(own) != name_key(closest) for own, closest in names]
-    sides = (encoder.wordpieces.beginnings(side, _NAME_LENGTH) for side in zip(*names, strict=True))
+    sides = (split.beginnings(side, length) for side in zip(*names, strict=True))
     return [[p if wanted else () for p, wanted in zip(s, unlike, strict=True)] for s in sides]
 
 

@@ -1,24 +1,46 @@
-"""The two kinds of scorer. Each gives a candidate a score, which the combiner joins."""
+"""The kinds of scorer. Each gives a candidate a score, which the combiner joins."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
 from .batch import Batch
+from .encoder import Encoder
 from .reading import Reading
+from .word_vectors import WordVectors
 
 
 class Setup(NamedTuple):
-    """What is known only once the encoder is loaded."""
+    """What is known only once the pipeline is loaded."""
 
-    encoder_width: int
+    encoder: Encoder
+    vectors: WordVectors
     evidence_weights: list[float]
 
 
+class Inventory(NamedTuple):
+    """What the training set holds, for scorers that learn a vector for each."""
+
+    entities: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+
+    def joined(self, other: Iterable[Iterable[str]]) -> "Inventory":
+        """Each item keeps its place."""
+        pairs = zip(self, other, strict=True)
+        return Inventory(*(tuple(dict.fromkeys((*old, *new))) for old, new in pairs))
+
+
 class Scorer(nn.Module):
+    needs_encoder = False
+    inventory = Inventory()
+
     def allocate(self, setup: Setup) -> None:
         """Create the weights, such that the untrained scorer is harmless or helpful."""
-        raise NotImplementedError
+
+    def enrol(self, inventory: Inventory) -> None:
+        """Add weights for the items that have none yet."""
 
 
 class CheapScorer(Scorer):
@@ -32,6 +54,8 @@ class CheapScorer(Scorer):
 class ReadingScorer(Scorer):
     """Scores the shortlisted candidates of the mentions that cheap evidence leaves open."""
 
+    needs_encoder = True
+
     def forward(self, reading: Reading) -> Tensor:
         """P scores."""
         raise NotImplementedError
@@ -39,6 +63,19 @@ class ReadingScorer(Scorer):
     def own_loss(self, scores: Tensor) -> Tensor:
         """What each of the scores adds to the loss."""
         return scores.new_zeros(scores.shape)
+
+
+class Verdict(NamedTuple):
+    scores: Tensor  # P, in the order of the shortlist's rows
+    types: list[list[str]]  # M
+    loss: Tensor
+
+
+class TypingScorer(Scorer):
+    """Scores the shortlist too, but reads every mention, in its own way, to predict its types."""
+
+    def forward(self, batch: Batch, shortlist: Tensor) -> Verdict:
+        raise NotImplementedError
 
 
 def silent_mlp(inputs: int, hidden: int, dropout: float) -> nn.Sequential:

@@ -1,16 +1,18 @@
-"""From text to the word piece sequences that the encoder reads."""
+"""From text to the sequences of word pieces that the models read."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from ..cache import BatchCache
 from ..errors import InputError
 from .batch import MentionText
 
 Pieces = tuple[int, ...]
+Split = tuple[list[int], list[tuple[int, int]]]  # Each piece's id and offsets.
 
 _CACHED_TEXTS = 50_000
 _CHARS_PER_PIECE = 12  # More than any text needs, so that a cut by characters loses nothing.
@@ -25,32 +27,37 @@ class Window(NamedTuple):
 
 
 class WordPieces:
-    def __init__(self, tokenizer: Any) -> None:
-        if not tokenizer.is_fast:
-            raise InputError("The encoder needs a fast tokenizer, which gives character offsets.")
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        probe = self._tokenizer.encode("a")
-        inner = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
-        self._opening = tuple(probe.ids[: inner[0]])
-        self._closing = tuple(probe.ids[inner[-1] + 1 :])
-        self._special_count = len(self._opening) + len(self._closing)
+    """Every sequence is wrapped in the `opening` and `closing` pieces."""
+
+    def __init__(self, split: Callable[[str], Split], opening: Pieces, closing: Pieces) -> None:
+        self._split, self._opening, self._closing = split, opening, closing
+        self._special_count = len(opening) + len(closing)
         self._beginnings: BatchCache[tuple[str, int], Pieces] = BatchCache(_CACHED_TEXTS)
 
+    @classmethod
+    def of_transformer(cls, tokenizer: Any) -> "WordPieces":
+        if not tokenizer.is_fast:
+            raise InputError("The encoder needs a fast tokenizer, which gives character offsets.")
+        bare = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        bare.no_padding()
+        bare.no_truncation()
+        probe = bare.encode("a")
+        inner = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+        opening, closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        return cls(partial(_split_with, bare), tuple(opening), tuple(closing))
+
     def beginnings(self, texts: Iterable[str], length: int) -> list[Pieces]:
-        """Each text, cut to `length` pieces."""
+        """Each text, cut to `length` pieces. A length of 0 leaves nothing."""
+        if not length:
+            return [() for _ in texts]
         keys = [(text[: length * _CHARS_PER_PIECE], length) for text in texts]
         found = self._beginnings.fetch(keys, self._split_beginnings)
         return [found[key] for key in keys]
 
     def windows(self, mentions: Sequence[MentionText], length: int) -> list[Window]:
         """Each mention's sentence. A longer one is cut on a grid, so neighbours share a window."""
-        sentences = list(dict.fromkeys(mention.sentence for mention in mentions))
-        split = {
-            sentence: (encoding.ids, encoding.offsets)
-            for sentence, encoding in zip(sentences, self._split(sentences), strict=True)
-        }
+        sentences = dict.fromkeys(mention.sentence for mention in mentions)
+        split = {sentence: self._split(sentence) for sentence in sentences}
         room = length - self._special_count
         return [self._window(mention, *split[mention.sentence], room) for mention in mentions]
 
@@ -66,15 +73,30 @@ class WordPieces:
         return Window(pieces, start + shift, max(min(end, first + room), start + 1) + shift)
 
     def _split_beginnings(self, keys: list[tuple[str, int]]) -> dict[tuple[str, int], Pieces]:
-        encodings = self._split([text for text, _ in keys])
         return {
-            key: self._wrap(encoding.ids[: key[1] - self._special_count])
-            for key, encoding in zip(keys, encodings, strict=True)
+            (text, length): self._wrap(self._split(text)[0][: length - self._special_count])
+            for text, length in keys
         }
-
-    def _split(self, texts: list[str]) -> list[Encoding]:
-        # One at a time: the batch call starts threads that a later fork cannot survive.
-        return [self._tokenizer.encode(text, add_special_tokens=False) for text in texts]
 
     def _wrap(self, ids: list[int]) -> Pieces:
         return (*self._opening, *ids, *self._closing)
+
+
+def _split_with(tokenizer: Tokenizer, text: str) -> Split:
+    # One at a time: the batch call starts threads that a later fork cannot survive.
+    encoding = tokenizer.encode(text, add_special_tokens=False)
+    return encoding.ids, encoding.offsets
+
+
+def by_length(sequences: Iterable[Pieces], budget: int) -> Iterator[list[Pieces]]:
+    """Groups of similar length, so that little of the work is padding."""
+    group: list[Pieces] = []
+    for sequence in sorted(sequences, key=len, reverse=True):
+        if group:
+            padded = len(group[0]) * len(group)
+            if padded >= budget or (padded >= budget / 8 and len(sequence) < 0.8 * len(group[0])):
+                yield group
+                group = []
+        group.append(sequence)
+    if group:
+        yield group

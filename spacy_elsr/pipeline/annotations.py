@@ -1,19 +1,24 @@
 """Reads mentions from a `Doc`, and writes links to it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..formats import Mention
 from ..kb import Entity
 from ..retrieval import Passage
-from ..retrieval.passage import Offsets
+from ..retrieval.passage import Offsets, Restriction
+
+LabelTypes = Mapping[str, Sequence[str]]
 
 
 class Link(NamedTuple):
     kb_id: str
     score: float | None
     candidates: list[dict[str, Any]]
+    types: list[str]
 
 
 def spans_of(doc: Doc, spans_key: str | None) -> list[Span]:
@@ -24,10 +29,24 @@ def offsets_of(span: Span) -> Offsets:
     return span.start_char, span.end_char
 
 
-def passage_of(doc: Doc, mentions: Iterable[Offsets]) -> Passage:
-    if not (mentions := tuple(mentions)):
+def mention_of(span: Span) -> Mention:
+    given = span.doc.user_data.get(_key("kb_given", span))
+    return Mention(*offsets_of(span), label=span.label_, candidates=given)
+
+
+def passage_of(doc: Doc, mentions: Sequence[Mention], label_types: LabelTypes) -> Passage:
+    if not mentions:
         return Passage("", ())
-    return Passage(doc.text, mentions, sentence_starts(doc))
+    restrictions = tuple(
+        Restriction(_as_set(mention.candidates), _as_set(label_types.get(mention.label)))
+        for mention in mentions
+    )
+    offsets = tuple((mention.start, mention.end) for mention in mentions)
+    return Passage(doc.text, offsets, sentence_starts(doc), restrictions)
+
+
+def _as_set(items: Iterable[str] | None) -> frozenset[str] | None:
+    return None if items is None else frozenset(items)
 
 
 def sentence_starts(doc: Doc) -> tuple[int, ...]:
@@ -49,6 +68,8 @@ def ranked(entities: Sequence[Entity], scores: Sequence[float]) -> list[dict[str
 def write_link(span: Span, index: int, spans_key: str | None, link: Link) -> None:
     """`index` is the span's place in its group."""
     span._.kb_score, span._.kb_candidates = link.score, link.candidates
+    if link.types or span._.kb_types:
+        span._.kb_types = link.types
     if spans_key is None:
         for token in span:
             token.ent_kb_id_ = link.kb_id
@@ -57,18 +78,21 @@ def write_link(span: Span, index: int, spans_key: str | None, link: Link) -> Non
         span.doc.spans[spans_key][index] = span
 
 
-def _candidates_key(span: Span) -> Any:
-    return "._.", "kb_candidates", span.start_char, span.end_char
+def _key(attribute: str, span: Span) -> Any:
+    return "._.", attribute, span.start_char, span.end_char
 
 
-def _get_candidates(span: Span) -> list[dict[str, Any]]:
+def _get_list(attribute: str, span: Span) -> list[Any]:
     """A list, also after a `DocBin` has turned it into a tuple."""
-    return list(span.doc.user_data.get(_candidates_key(span), ()))
+    return list(span.doc.user_data.get(_key(attribute, span), ()))
 
 
-def _set_candidates(span: Span, candidates: list[dict[str, Any]]) -> None:
-    span.doc.user_data[_candidates_key(span)] = candidates
+def _set_list(attribute: str, span: Span, values: list[Any]) -> None:
+    span.doc.user_data[_key(attribute, span)] = values
 
 
 Span.set_extension("kb_score", default=None, force=True)
-Span.set_extension("kb_candidates", getter=_get_candidates, setter=_set_candidates, force=True)
+Span.set_extension("kb_given", default=None, force=True)
+for _name in ("kb_candidates", "kb_types"):
+    _getter, _setter = partial(_get_list, _name), partial(_set_list, _name)
+    Span.set_extension(_name, getter=_getter, setter=_setter, force=True)

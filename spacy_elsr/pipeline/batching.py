@@ -1,6 +1,5 @@
 """From passages and their candidates to the model's input."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -11,15 +10,12 @@ import torch
 
 from ..models import Batch, MentionText
 from ..retrieval import Candidates, Passage
-from ..retrieval.evidence import COLUMNS
+from ..retrieval.evidence import COLUMNS, priors_of
+from ..sentences import guess_sentence_starts
 
 T = TypeVar("T")
 
 _LEAD_CHARS = 1000
-# For pipelines that set no boundaries. A stop after a short capitalised word ends no sentence.
-_SENTENCE_END = re.compile(
-    r"(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.!?][\"')”]?\s+|\n\s*)(?=[^\sa-z])|[。！？]"
-)
 
 
 def group_by_mentions(
@@ -46,13 +42,17 @@ def make_batch(passages: Sequence[Passage], candidates: Sequence[list[Candidates
     for row, found in zip(evidence, flat, strict=True):
         row[: len(found.entities)] = found.evidence
     texts = list(chain.from_iterable(map(_mention_texts, passages, candidates)))
-    return Batch(texts, torch.from_numpy(evidence), torch.from_numpy(mask))
+    return Batch(texts, *map(torch.from_numpy, (evidence, priors_of(evidence), mask)))
+
+
+def names_in(passage: Passage) -> frozenset[str]:
+    return frozenset(passage.text[start:end].casefold() for start, end in passage.mentions)
 
 
 def _mention_texts(passage: Passage, candidates: list[Candidates]) -> Iterator[MentionText]:
-    text, mentions, starts = passage
-    bounds = [*(starts or (0, *(end.end() for end in _SENTENCE_END.finditer(text)))), len(text)]
-    lead = text[:_LEAD_CHARS]
+    text, mentions = passage.text, passage.mentions
+    bounds = [*(passage.sentence_starts or guess_sentence_starts(text)), len(text)]
+    lead, names = text[:_LEAD_CHARS], names_in(passage)
     sentences: dict[tuple[int, int], str] = {}  # One copy, however long and often mentioned.
     for (start, end), found in zip(mentions, candidates, strict=True):
         # A boundary inside the mention, as in "Symphony No. 8", joins two sentences.
@@ -65,6 +65,7 @@ def _mention_texts(passage: Passage, candidates: list[Candidates]) -> Iterator[M
             start - first,
             end - first,
             lead,
+            names,
             found.entities,
             found.closest_names,
         )

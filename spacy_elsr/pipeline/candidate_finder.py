@@ -2,7 +2,7 @@
 
 from spacy.tokens import Doc
 
-from .annotations import offsets_of, passage_of, ranked, spans_of
+from .annotations import LabelTypes, mention_of, passage_of, ranked, spans_of
 from .retriever_slot import RetrieverSlot
 from .retrieving_pipe import RetrievingPipe
 
@@ -10,12 +10,17 @@ from .retrieving_pipe import RetrievingPipe
 class CandidateFinder(RetrievingPipe):
     """Writes `span._.kb_candidates`, with no transformer."""
 
-    def __init__(self, name: str, slot: RetrieverSlot, *, spans_key: str | None) -> None:
-        self.name, self.slot, self.spans_key = name, slot, spans_key
+    def __init__(
+        self, name: str, slot: RetrieverSlot, *, spans_key: str | None, label_types: LabelTypes
+    ) -> None:
+        self.name, self.slot, self.spans_key, self.label_types = name, slot, spans_key, label_types
 
     def annotate(self, docs: list[Doc]) -> None:
         spans = [spans_of(doc, self.spans_key) for doc in docs]
-        passages = [passage_of(d, map(offsets_of, s)) for d, s in zip(docs, spans, strict=True)]
+        passages = [
+            passage_of(doc, list(map(mention_of, own)), self.label_types)
+            for doc, own in zip(docs, spans, strict=True)
+        ]
         for doc_spans, candidates in zip(
             spans, self.slot.retriever.retrieve(passages), strict=True
         ):

@@ -25,4 +25,5 @@ def _to_doc(nlp: Language, text: LinkedText) -> Doc:
     set_spans(doc, mentions, SPANS_KEY, linked=True)
     for span, linked in zip(doc.spans[SPANS_KEY], text.spans, strict=True):
         span._.kb_score, span._.kb_candidates = linked.kb_score, linked.kb_candidates
+        span._.kb_types = linked.kb_types
     return doc

@@ -12,7 +12,7 @@ from torch import Tensor
 from ..models import Batch, MentionText, Ranker, Ranking
 from ..models.evidence_scorer import EvidenceScorer
 from ..retrieval import Passage, evidence
-from .annotations import offsets_of, passage_of, ranked
+from .annotations import mention_of, offsets_of, passage_of, ranked
 
 if TYPE_CHECKING:
     from .linker import Linker
@@ -67,9 +67,11 @@ def _passages(linker: "Linker", spans: Sequence[Span]) -> tuple[list[Passage], l
         wanted[span.doc].append(span)
     passages = {}
     for doc, own in wanted.items():
-        mentions = linker.passage(doc).mentions
-        unmarked = set(map(offsets_of, own)).difference(mentions)
-        passages[doc] = passage_of(doc, sorted({*mentions, *unmarked}) if unmarked else mentions)
+        marked = linker.kept_spans(doc)
+        taken = set(map(offsets_of, marked))
+        unmarked = [span for span in own if offsets_of(span) not in taken]
+        every = sorted([*marked, *unmarked], key=offsets_of) if unmarked else marked
+        passages[doc] = passage_of(doc, list(map(mention_of, every)), linker.label_types)
     places = ((doc, at) for doc, passage in passages.items() for at in passage.mentions)
     row_of = {place: row for row, place in enumerate(places)}
     return list(passages.values()), [row_of[span.doc, offsets_of(span)] for span in spans]
@@ -78,7 +80,7 @@ def _passages(linker: "Linker", spans: Sequence[Span]) -> tuple[list[Passage], l
 def _parts(ranker: Ranker, batch: Batch, ranking: Ranking) -> dict[str, Tensor]:
     """M, K scores for each kind of evidence, and for each other scorer."""
     parts: dict[str, Tensor] = defaultdict(lambda: torch.zeros(batch.mask.shape))
-    weights = getattr(ranker.combiner, "weights", {})
+    weights = ranker.combiner.weights
     for name, scores in ranking.scores.items():
         scorer = ranker.scorers[name]
         split = _by_kind(scorer, batch) if isinstance(scorer, EvidenceScorer) else {name: scores}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy.language import Language
 from spacy.util import registry
@@ -14,6 +14,8 @@ from .mention_finder import MentionFinder
 from .retriever_slot import RetrieverSlot
 from .retrieving_pipe import RetrievingPipe
 from .scoring import score_links
+
+T = TypeVar("T")
 
 DEFAULT_CONFIG = Path(__file__).parents[1] / "default.cfg"
 DEFAULT_MODEL = Config().from_disk(DEFAULT_CONFIG)["components"]["elsr_linker"]["model"]
@@ -34,23 +36,32 @@ def make_mention_finder(
 @Language.factory(
     "elsr_candidates",
     assigns=["span._.kb_candidates"],
-    default_config={"kb": None, "k": None, "spans_key": None},
+    default_config={"kb": None, "k": None, "spans_key": None, "label_types": None},
 )
 def make_candidate_finder(
-    nlp: Language, name: str, kb: str | None, k: int | None, spans_key: str | None
+    nlp: Language,
+    name: str,
+    kb: str | None,
+    k: int | None,
+    spans_key: str | None,
+    label_types: dict[str, list[str]] | None,
 ) -> CandidateFinder:
     return CandidateFinder(
-        name, RetrieverSlot(nlp, name, kb, k), spans_key=_spans_key(nlp, kb, spans_key)
+        name,
+        RetrieverSlot(nlp, name, kb, k),
+        spans_key=_inherited(nlp, kb, "spans_key", spans_key),
+        label_types=_inherited(nlp, kb, "label_types", label_types) or {},
     )
 
 
 @Language.factory(
     "elsr_linker",
-    assigns=["token.ent_kb_id", "span._.kb_score", "span._.kb_candidates"],
+    assigns=["token.ent_kb_id", "span._.kb_score", "span._.kb_candidates", "span._.kb_types"],
     default_config={
         "kb": None,
         "k": None,
         "spans_key": None,
+        "label_types": None,
         "model": DEFAULT_MODEL,
         "threshold": None,
         "labels_discard": [],
@@ -70,6 +81,7 @@ def make_linker(
     kb: str | None,
     k: int | None,
     spans_key: str | None,
+    label_types: dict[str, list[str]] | None,
     model: Model,
     threshold: float | None,
     labels_discard: list[str],
@@ -82,7 +94,8 @@ def make_linker(
         model,
         name,
         RetrieverSlot(nlp, name, kb, k),
-        spans_key=_spans_key(nlp, kb, spans_key),
+        spans_key=_inherited(nlp, kb, "spans_key", spans_key),
+        label_types=_inherited(nlp, kb, "label_types", label_types) or {},
         threshold=threshold,
         labels_discard=labels_discard,
         overwrite=overwrite,
@@ -91,10 +104,12 @@ def make_linker(
     )
 
 
-def _spans_key(nlp: Language, kb: str | None, spans_key: str | None) -> str | None:
-    """A component with neither setting carries on where the one before it leaves off."""
+def _inherited(nlp: Language, kb: str | None, setting: str, value: T | None) -> T | None:
+    """A component with neither a KB nor this setting follows the one before it."""
     earlier = [c for _, c in nlp.components if isinstance(c, RetrievingPipe)]
-    return earlier[-1].spans_key if earlier and kb is None and spans_key is None else spans_key
+    if earlier and kb is None and value is None:
+        return getattr(earlier[-1], setting, None)
+    return value
 
 
 @registry.scorers("spacy_elsr.link_scorer.v1")

@@ -5,13 +5,14 @@ from itertools import pairwise
 from typing import cast
 
 import msgspec
+from msgspec.structs import replace
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..formats import Document, Mention
 from ..kb import NIL, KnowledgeBase
-from .annotations import spans_of
+from .annotations import mention_of, spans_of
 
 DEFAULT_LABEL = "ENT"
 _GOLD = "elsr_gold"
@@ -51,6 +52,9 @@ def set_spans(doc: Doc, mentions: list[Mention], spans_key: str | None, *, linke
         for m in mentions
     )
     spans = cast(list[Span], list(found))
+    for span, mention in zip(spans, mentions, strict=True):
+        if mention.candidates is not None:
+            span._.kb_given = mention.candidates
     if spans_key is None:
         doc.set_ents(spans)
     else:
@@ -75,17 +79,21 @@ def gold_of(example: Example, spans_key: str | None) -> list[Mention]:
     if _GOLD in reference.user_data:
         return msgspec.json.decode(reference.user_data[_GOLD], type=list[Mention])
     spans = spans_of(reference, spans_key)
-    return [Mention(s.start_char, s.end_char, s.kb_id_, label=s.label_) for s in spans]
+    return [replace(mention_of(s), kb_id=s.kb_id_, types=tuple(s._.kb_types)) for s in spans]
 
 
 class GoldIds:
-    """The examples' gold mentions, with alternative ids resolved and unknown ones noted."""
+    """The examples' gold mentions, with alternative ids resolved and unknown ones noted.
+
+    A mention with no types of its own gets its entity's.
+    """
 
     def __init__(self, examples: Sequence[Example], spans_key: str | None, kb: KnowledgeBase):
         gold = [gold_of(example, spans_key) for example in examples]
         named = {id for mentions in gold for m in mentions for id in (m.kb_id, *m.also)}
         self._current = kb.resolve(named - {"", NIL})
         self._known = {"", NIL, *self._current, *self._current.values()}
+        self._entities = kb.store.get(set(self._current.values()))
         self.mentions = [[self._resolve(mention) for mention in mentions] for mentions in gold]
         self.unknown = [
             (example.reference.user_data.get(ORIGIN) or f"example {number}", mention.kb_id)
@@ -108,4 +116,5 @@ class GoldIds:
 
     def _resolve(self, mention: Mention) -> Mention:
         kb_id, *also = (self._current.get(id, id) for id in (mention.kb_id, *mention.also))
-        return msgspec.structs.replace(mention, kb_id=kb_id, also=tuple(also))
+        types = mention.types or (self._entities[kb_id].types if kb_id in self._entities else ())
+        return replace(mention, kb_id=kb_id, also=tuple(also), types=types)

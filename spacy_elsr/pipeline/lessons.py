@@ -9,11 +9,11 @@ import torch
 
 from ..formats import Mention
 from ..kb import NIL
-from ..models import Batch
+from ..models import Batch, Gold, Inventory
 from ..retrieval import Candidates, Passage, Retriever
 from ..retrieval.counts import Links, links_of
 from ..retrieval.retriever import Request
-from .batching import make_batch
+from .batching import make_batch, names_in
 
 # The share of each document's entities that it learns to do without, where nothing is labelled NIL.
 _HIDDEN_ENTITIES = 0.02
@@ -49,8 +49,17 @@ def make_training_batch(lessons: Sequence[Lesson], retriever: Retriever) -> Batc
             _answers(*pair, batch.mask.shape[1]) for pair in zip(lesson.gold, found, strict=True)
         ]
         weights += _weights(lesson.gold, found)
-    shares = torch.tensor(weights)
-    return batch._replace(gold=torch.tensor(answers), weights=shares / shares.sum())
+    shares = torch.tensor(weights) / (sum(weights) or 1)
+    types = [mention.types for lesson in lessons for mention in lesson.gold]
+    return batch._replace(gold=Gold(torch.tensor(answers), shares, types))
+
+
+def inventory_of(lessons: Sequence[Lesson]) -> Inventory:
+    gold = [mention for lesson in lessons for mention in lesson.gold]
+    entities = {mention.kb_id for mention in gold} - {"", NIL}
+    types = {name for mention in gold for name in mention.types}
+    names = {name for lesson in lessons for name in names_in(lesson.passage)}
+    return Inventory(*(tuple(sorted(items)) for items in (entities, types, names)))
 
 
 def _request(passage: Passage, own: Links, hides: bool) -> Request:

@@ -17,15 +17,25 @@ from ..errors import InputError
 from ..formats import Mention
 from ..kb import NIL, Entity
 from ..models import Batch, Ranker, Ranking
-from ..models.architectures import finish_update, ranker_of
+from ..models.architectures import device_of, finish_update, ranker_of
+from ..models.word_vectors import WordVectors
 from ..retrieval import Passage
 from ..retrieval.evidence import WEIGHTS
-from .annotations import Link, offsets_of, passage_of, ranked, spans_of, write_link
+from .annotations import (
+    LabelTypes,
+    Link,
+    mention_of,
+    offsets_of,
+    passage_of,
+    ranked,
+    spans_of,
+    write_link,
+)
 from .batching import make_batch
 from .evaluation import score_linker
 from .explanation import Explanation, explain
 from .gold import GoldIds
-from .lessons import Lesson, make_training_batch
+from .lessons import Lesson, inventory_of, make_training_batch
 from .mention_finder import FOUND_LABEL, with_found_mentions
 from .retriever_slot import RetrieverSlot
 from .retrieving_pipe import RetrievingPipe
@@ -42,6 +52,7 @@ class Linker(RetrievingPipe, TrainablePipe):
         slot: RetrieverSlot,
         *,
         spans_key: str | None,
+        label_types: LabelTypes,
         threshold: float | None,
         labels_discard: Iterable[str],
         overwrite: bool,
@@ -51,10 +62,11 @@ class Linker(RetrievingPipe, TrainablePipe):
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"threshold is a probability from 0 to 1, not {threshold}.")
         TrainablePipe.__init__(self, vocab, model, name)
-        self.slot, self.spans_key = slot, spans_key
+        self.slot, self.spans_key, self.label_types = slot, spans_key, label_types
         self.threshold, self.labels_discard = threshold, frozenset(labels_discard)
         self.overwrite, self.use_gold_ents, self.scorer = overwrite, use_gold_ents, scorer
         self._lock = Lock()
+        ranker_of(model).vectors = WordVectors(vocab)
 
     @property
     def ranker(self) -> Ranker:
@@ -65,7 +77,7 @@ class Linker(RetrievingPipe, TrainablePipe):
         """Unless a saved model was restored, the first use loads the pretrained encoder."""
         with self._lock:
             if (ranker := ranker_of(self.model)).setup is None:
-                ranker.load_pretrained(self.vocab.lang, WEIGHTS.tolist())
+                ranker.load_pretrained(self.vocab.lang, WEIGHTS.tolist(), device_of(self.model))
         return self.model
 
     def annotate(self, docs: list[Doc]) -> None:
@@ -74,11 +86,13 @@ class Linker(RetrievingPipe, TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[Link]:
         """A link for each mention whose label is not discarded, in the order of the documents."""
         batch, ranking = self.rank([self.passage(doc) for doc in docs])
-        rows = ranking.probabilities.tolist() if ranking else []
-        return [self._decide(m.entities, row) for m, row in zip(batch.mentions, rows, strict=True)]
+        if ranking is None:
+            return []
+        entities = (mention.entities for mention in batch.mentions)
+        return list(map(self._decide, entities, ranking.probabilities.tolist(), ranking.types))
 
     def passage(self, doc: Doc) -> Passage:
-        return passage_of(doc, map(offsets_of, self._kept_spans(doc)))
+        return passage_of(doc, list(map(mention_of, self.kept_spans(doc))), self.label_types)
 
     def rank(self, passages: Sequence[Passage]) -> tuple[Batch, Ranking | None]:
         batch = make_batch(passages, self.slot.retriever.retrieve(passages))
@@ -94,18 +108,18 @@ class Linker(RetrievingPipe, TrainablePipe):
         for doc in docs:
             for index, span in enumerate(spans_of(doc, self.spans_key)):
                 discarded = span.label_ in self.labels_discard
-                link = Link(NIL, None, []) if discarded else next(remaining)
+                link = Link(NIL, None, [], []) if discarded else next(remaining)
                 if self.overwrite or not span.kb_id:
                     write_link(span, index, self.spans_key, link)
 
-    def _kept_spans(self, doc: Doc) -> list[Span]:
+    def kept_spans(self, doc: Doc) -> list[Span]:
         return [s for s in spans_of(doc, self.spans_key) if s.label_ not in self.labels_discard]
 
-    def _decide(self, entities: list[Entity], probabilities: list[float]) -> Link:
+    def _decide(self, entities: list[Entity], probabilities: list[float], types: list[str]) -> Link:
         candidates, nil = ranked(entities, probabilities), probabilities[-1]
         if candidates and candidates[0]["score"] >= max(nil, self.threshold or 0):
-            return Link(candidates[0]["id"], candidates[0]["score"], candidates)
-        return Link(NIL, round(nil, 4), candidates)
+            return Link(candidates[0]["id"], candidates[0]["score"], candidates, types)
+        return Link(NIL, round(nil, 4), candidates, types)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -121,9 +135,10 @@ class Linker(RetrievingPipe, TrainablePipe):
             warnings.warn(f"{gold.describe_unknown()}. Training skips them.", stacklevel=2)
         if not self.use_gold_ents and nlp is not None:
             examples = with_found_mentions(nlp, examples)
-        for lesson in self.lessons(examples, gold):
+        lessons = self.lessons(examples, gold)
+        for lesson in lessons:
             self.slot.retriever.learn(lesson.passage.text, lesson.links)
-        self._loaded_model()
+        self.ranker.enrol(inventory_of(lessons))
 
     def update(
         self,
@@ -160,10 +175,10 @@ class Linker(RetrievingPipe, TrainablePipe):
                 mentions = [m for m in mentions if m.label not in self.labels_discard]
             else:
                 labelled = {(m.start, m.end): m for m in mentions}
-                spans = self._kept_spans(example.predicted)
-                mentions = [labelled.get(offsets_of(span)) or _stray(span) for span in spans]
-            if any(mention.kb_id for mention in mentions):
-                passage = passage_of(example.predicted, ((m.start, m.end) for m in mentions))
+                spans = self.kept_spans(example.predicted)
+                mentions = [_as_found(span, labelled.get(offsets_of(span))) for span in spans]
+            if any(mention.kb_id or mention.types for mention in mentions):
+                passage = passage_of(example.predicted, mentions, self.label_types)
                 lessons.append(Lesson(passage, mentions))
         return lessons
 
@@ -177,6 +192,8 @@ class Linker(RetrievingPipe, TrainablePipe):
         self.model.from_bytes(state)
 
 
-def _stray(span: Span) -> Mention:
+def _as_found(span: Span, gold: Mention | None) -> Mention:
     """A mere name match that the gold data lacks is false. NER's extra mention may be real."""
-    return Mention(*offsets_of(span), kb_id=NIL if span.label_ == FOUND_LABEL else "")
+    if gold is None:
+        return replace(mention_of(span), kb_id=NIL if span.label_ == FOUND_LABEL else "")
+    return replace(mention_of(span), kb_id=gold.kb_id, also=gold.also, types=gold.types)

@@ -12,6 +12,7 @@ from ..formats import Mention
 from ..kb import NIL
 from .annotations import offsets_of, spans_of
 from .gold import gold_of
+from .type_scoring import score_types
 
 _BINS = 10
 
@@ -78,6 +79,7 @@ def score_links(
         "nel_micro_p": right / made if made else 0.0,
         "nel_micro_r": right / len(in_kb) if in_kb else 0.0,
         "nel_micro_f": 2 * right / (made + len(in_kb)) if right else 0.0,
+        **score_types(examples, spans_key),
     }
 
 

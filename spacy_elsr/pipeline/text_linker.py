@@ -82,6 +82,7 @@ class TextLinker:
             kb_name=next((c["name"] for c in candidates if c["id"] == span.kb_id_), None),
             kb_score=span._.kb_score,
             kb_candidates=candidates[: self.candidates],
+            kb_types=tuple(span._.kb_types),
         )
 
 

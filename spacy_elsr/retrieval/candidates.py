@@ -6,7 +6,7 @@ import numpy
 
 from ..kb import Entity
 from ..kb.names import split_words
-from .evidence import COLUMN, WEIGHTS, Floats, probabilities
+from .evidence import COLUMN, WEIGHTS, Floats, priors_of, probabilities
 from .passage import Offsets
 from .pool import Pool
 from .profile import hash_words, term_entries
@@ -30,10 +30,8 @@ class Candidates(NamedTuple):
     @property
     def most_frequent(self) -> Entity | None:
         """What a dictionary of names with training counts and priors would answer."""
-        links, priors = self.evidence[:, [COLUMN["link_count"], COLUMN["prior"]]].T
-        if not (links.any() or priors.any()):
-            return None
-        return self.entities[numpy.lexsort((-priors, -links))[0]]
+        priors = priors_of(self.evidence)
+        return self.entities[priors.argmax()] if priors.any() else None
 
 
 class Shortlist:
@@ -41,7 +39,8 @@ class Shortlist:
 
     def __init__(self, pool: Pool, k: int) -> None:
         # Rounding keeps equal candidates in the order of their ids, whatever their rows.
-        best = numpy.argsort(-(pool.evidence @ WEIGHTS).round(4), kind="stable")[:k]
+        best = numpy.argsort(-(pool.evidence @ WEIGHTS).round(4), kind="stable")
+        best = best[:k] if pool.reference.restriction.given is None else best
         matches = [pool.matches[i] for i in best]
         self._candidates = Candidates(
             pool.reference.name,

@@ -100,3 +100,9 @@ def probabilities(evidence: Floats) -> Floats:
     top = scores.max(initial=0)
     odds = numpy.exp(scores - top)
     return odds / (odds.sum() + numpy.exp(-top))
+
+
+def priors_of(evidence: Floats) -> Floats:
+    """P(entity | name) by the training counts, to which the KB's prior adds one more use."""
+    uses = numpy.expm1(evidence[..., COLUMN["link_count"]]) + evidence[..., COLUMN["prior"]]
+    return uses / uses.sum(-1, keepdims=True).clip(min=1e-9)

@@ -67,6 +67,7 @@ def gather_pool(
     hidden: frozenset[str],
 ) -> Pool:
     """Join the name's own matches with those of its short form, training and fuller names."""
+    given, admits = reference.restriction.given, reference.restriction.admits
     matcher, matches = found[reference.name]
     as_written = found[reference.text].matches if reference.name != reference.text else {}
     short_form = {id: match.profile for id, match in as_written.items() if match.evidence.same_key}
@@ -76,8 +77,12 @@ def gather_pool(
         | {id: profiles[id] for id in learned.ids if id in profiles}
         | {profile.entity.id: profile for profile, _ in inherited}
     )
-    ids = sorted((matches.keys() | further.keys()) - hidden)
-    rows = [matches.get(id) or matcher.match(further[id]) for id in ids]
+    if given is not None:
+        further = {id: profiles[id] for id in given if id in profiles}
+    offered = (matches.keys() | further.keys() if given is None else further.keys()) - hidden
+    rows = [matches.get(id) or matcher.match(further[id]) for id in sorted(offered)]
+    rows = [row for row in rows if admits(row.profile.entity)]
+    ids = [row.profile.entity.id for row in rows]
     pool = Pool(reference, rows, numpy.zeros((len(ids), len(COLUMNS)), dtype=numpy.float32))
     if ids:
         pool.evidence[:, : len(NAME)] = [row.evidence for row in rows]

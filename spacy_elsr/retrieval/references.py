@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from ..kb.names import MAX_NAME_CHARS, name_words, short_forms
 from .abbreviations import expand, find_abbreviations
-from .passage import Offsets, Passage
+from .passage import Offsets, Passage, Restriction
 
 _MAX_ANTECEDENTS = 3
 
@@ -17,6 +18,7 @@ class Reference:
     text: str
     name: str
     words: list[str]
+    restriction: Restriction
     antecedents: list["Reference"] = field(default_factory=list)
     is_surname: bool = False
 
@@ -25,17 +27,18 @@ Pairs = set[tuple[Reference, Reference]]
 
 
 def find_references(passage: Passage) -> list[Reference]:
-    """One for each mention. Mentions with the same text share the object."""
+    """One for each mention. Mentions with the same text and restriction share the object."""
     long_forms = find_abbreviations(passage.text)
     texts = [
         " ".join(passage.text[start:end][:MAX_NAME_CHARS].split())
         for start, end in passage.mentions
     ]
+    keys = list(zip(texts, passage.restrictions or repeat(Restriction()), strict=False))
     references = {}
-    for text in dict.fromkeys(texts):
+    for text, restriction in dict.fromkeys(keys):
         name = expand(text, long_forms) if long_forms else text
-        references[text] = Reference(text, name, name_words(name))
-    mentioned = [references[text] for text in texts]
+        references[text, restriction] = Reference(text, name, name_words(name), restriction)
+    mentioned = [references[key] for key in keys]
     _connect(list(references.values()), _nested(mentioned, passage.mentions))
     return mentioned
 

@@ -35,7 +35,8 @@ class Study:
     def learned_ids(self) -> set[str]:
         """The entities that training suggests, whether or not the KB still holds them."""
         named = (learned.ids for learned in self.learned.values())
-        return set(self._resemblance.votes).union(*named) - {NIL}
+        given = (ref.restriction.given or () for ref in self.learned)
+        return set(self._resemblance.votes).union(*named, *given) - {NIL}
 
     def candidates(
         self, found: dict[str, Found], profiles: dict[str, Profile], hidden: frozenset[str], k: int
