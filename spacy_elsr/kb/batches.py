@@ -1,6 +1,7 @@
-"""Cuts a stream into lists, as `itertools.batched` does from Python 3.12."""
+"""Cuts a stream into lists."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
@@ -8,6 +9,23 @@ T = TypeVar("T")
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """As `itertools.batched` does from Python 3.12."""
     stream = iter(items)
     while batch := list(islice(stream, size)):
+        yield batch
+
+
+def batched_by_size(
+    items: Iterable[T], size_of: Callable[[T], int], *, size: int, count: float = math.inf
+) -> Iterator[list[T]]:
+    """Close each list once its items have that size together, or it has that many."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        batch.append(item)
+        total += size_of(item)
+        if total >= size or len(batch) >= count:
+            yield batch
+            batch, total = [], 0
+    if batch:
         yield batch

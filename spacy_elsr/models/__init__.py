@@ -2,6 +2,6 @@
 
 from .batch import Batch, Gold, MentionText, Ranking
 from .ranker import Ranker
-from .scorer import Inventory
+from .scorer import Syllabus
 
-__all__ = ["Batch", "Gold", "Inventory", "MentionText", "Ranker", "Ranking"]
+__all__ = ["Batch", "Gold", "MentionText", "Ranker", "Ranking", "Syllabus"]

@@ -23,6 +23,8 @@ from .ranker import Loss, Ranker
 from .reading import Extent
 from .scorer import Scorer
 from .similarity_scorer import SimilarityScorer
+from .static_encoder import StaticEncoder
+from .transformer_encoder import TransformerEncoder
 
 _SHORTEST = 4
 
@@ -99,13 +101,18 @@ def _with_loss(model: Model, both: tuple[Batch, Ranking], is_train: bool) -> tup
     return ranking, lambda _: ArgsKwargs((loss,), {"grad_tensors": loss.new_ones(())})
 
 
-@registry.architectures("spacy_elsr.Encoder.v1")
-def build_encoder_v1(
+@registry.architectures("spacy_elsr.StaticEncoder.v1")
+def build_static_encoder_v1(*, name: str | None) -> Encoder:
+    return StaticEncoder(name)
+
+
+@registry.architectures("spacy_elsr.TransformerEncoder.v1")
+def build_transformer_encoder_v1(
     *, name: str | None, layers: list[int] | None, tuned_layers: int | None, learn_rate_scale: float
 ) -> Encoder:
-    if layers is not None and min(layers, default=-1) < 0:
-        raise InputError(f"layers holds layer numbers from 0 up, or is null, not {layers}.")
-    return Encoder(
+    if layers is not None and min(layers, default=0) < 1:
+        raise InputError(f"layers holds layer numbers from 1 up, or is null, not {layers}.")
+    return TransformerEncoder(
         name, layers=layers, tuned_layers=tuned_layers, learn_rate_scale=learn_rate_scale
     )
 
@@ -128,13 +135,25 @@ def build_elsr_scorer_v1(
     pooling: str,
     operations: list[str],
     mark_mention: bool,
+    ranks_only: bool,
     word_dropout: float,
     penalty: float,
+    weight_decay: float,
 ) -> Scorer:
     _check_among("pooling", [pooling], POOLINGS)
     _check_among("operations", operations or [""], OPERATIONS)
     return ElsrScorer(
-        ElsrSettings(width, hidden, pooling, operations, mark_mention, word_dropout, penalty)
+        ElsrSettings(
+            width,
+            hidden,
+            pooling,
+            operations,
+            mark_mention,
+            ranks_only,
+            word_dropout,
+            penalty,
+            weight_decay,
+        )
     )
 
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from .batch import Gold
 
-_LEAST_CHANCE = 0.01
+_LEAST_CHANCE = 0.003
 _READ_ANYWAY = 0.05  # In training, so that the encoder also meets easy mentions.
 
 

@@ -1,59 +1,45 @@
-"""The one transformer that reads both sentences and descriptions (ELSR, eq. 1 and 2)."""
+"""What the scorers need of an encoder. One reads both sentences and descriptions."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any
+from itertools import chain
+from typing import NamedTuple
 
+import numpy
 import torch
+from numpy.typing import NDArray
 from spacy_transformers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
 from torch import Tensor, nn
 
-from ..cache import BatchCache
 from ..errors import InputError
-from .wordpieces import Pieces, WordPieces, by_length
+from .wordpieces import Pieces, WordPieces
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_CACHE_BYTES = 256 * 2**20
-_FROZEN_CACHE_BYTES = 2 * 2**30
 _EMBEDDING_LENGTH = 6.0  # About that of a GloVe vector.
-_PIECES_AT_ONCE = {"cpu": 1024, "cuda": 32768}
 
 
-@cache
-def _make_forks_safe() -> None:
-    """A forked child hangs on the OpenMP threads that its parent started, unless it uses none."""
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+class States(NamedTuple):
+    """`rows` has a row of the other two for each position of some sequences, end to end."""
+
+    vectors: Tensor
+    pieces: Tensor
+    rows: NDArray
 
 
 class Encoder(nn.Module):
-    """Gives the mean of the states of `layers`, where 0 is the embeddings, or else the last's.
+    """Loads its weights late, since a saved pipeline brings its own."""
 
-    It loads its weights late, since a saved pipeline brings its own.
-    """
-
-    transformer: nn.Module
+    width: int
     wordpieces: WordPieces
+    learn_rate_scale = 0.0
 
-    def __init__(
-        self,
-        name: str | None,
-        *,
-        layers: list[int] | None,
-        tuned_layers: int | None,
-        learn_rate_scale: float,
-    ) -> None:
+    def __init__(self, name: str | None) -> None:
         super().__init__()
         self.name = name
-        self.layers = layers
-        self.tuned_layers = tuned_layers
-        self.learn_rate_scale = learn_rate_scale
-        self._frozen = False
-        self._cache: BatchCache[Pieces, Tensor] = BatchCache(_CACHE_BYTES, _bytes_of)
 
     def load_pretrained(self, lang: str) -> None:
         name = self.name or (ENGLISH if lang == "en" else MULTILINGUAL)
@@ -62,96 +48,50 @@ class Encoder(nn.Module):
             source.initialize()
         except (OSError, ValueError) as error:
             raise InputError(f"Could not load the encoder {name!r}: {error}") from error
-        self._adopt(source)
+        if not source.tokenizer.is_fast:
+            raise InputError("The encoder needs a fast tokenizer, which gives character offsets.")
+        self.adopt(source)
+
+    def adopt(self, source: TransformerModel) -> None:
+        raise NotImplementedError
 
     def to_bytes(self) -> bytes:
-        return self._source.to_bytes()
+        raise NotImplementedError
 
     def load_bytes(self, saved: bytes) -> None:
-        source = TransformerModel("", get_doc_spans, {}, {})
-        source.from_bytes(saved)
-        self._adopt(source)
+        raise NotImplementedError
 
-    def _adopt(self, source: TransformerModel) -> None:
-        _make_forks_safe()
-        self._source = source
-        self.transformer = source.transformer.float()
-        self.wordpieces = WordPieces.of_transformer(source.tokenizer)
-        self.width: int = source.transformer.config.hidden_size
-        self._fit_layers(source.transformer.config)
-        self.forget()
+    def forward(self, sequences: Sequence[Pieces]) -> States:
+        """The sequences are distinct."""
+        raise NotImplementedError
 
-    def _fit_layers(self, config: Any) -> None:
-        """Drop the layers that nothing reads, and fix those that are not tuned."""
-        depth = config.num_hidden_layers
-        top = max(self.layers or [depth])
-        if top > depth:
-            raise InputError(f"The encoder has {depth} layers, so there is no layer {top}.")
-        lists = (m for m in self.transformer.modules() if isinstance(m, nn.ModuleList))
-        if (stack := next((layers for layers in lists if len(layers) == depth), None)) is None:
-            return
-        del stack[top:]
-        config.num_hidden_layers = top
-        if self.tuned_layers is not None:
-            self.transformer.requires_grad_(False)
-            stack[max(top - self.tuned_layers, 0) :].requires_grad_(True)
+    def freeze(self, frozen: bool) -> None:
+        """Stop or resume learning."""
+
+    def forget(self) -> None:
+        """Drop whatever was computed with earlier weights."""
+
+    @property
+    def embedding_table(self) -> Tensor:
+        raise NotImplementedError
 
     @property
     def embedding_width(self) -> int:
-        return self._source.transformer.get_input_embeddings().embedding_dim
+        return self.embedding_table.shape[1]
 
     def embed(self, ids: Tensor) -> Tensor:
-        """The pieces' vectors in the embedding table, frozen and of one length."""
-        table = self._source.transformer.get_input_embeddings().weight.detach()
-        return _EMBEDDING_LENGTH * nn.functional.normalize(table[ids], dim=-1)
-
-    def freeze(self, frozen: bool) -> None:
-        """While frozen, training reuses the states of earlier epochs."""
-        if frozen != self._frozen:
-            self._frozen = frozen
-            self._cache = BatchCache(_FROZEN_CACHE_BYTES if frozen else _CACHE_BYTES, _bytes_of)
-
-    def forget(self) -> None:
-        self._cache.clear()
-
-    @property
-    def is_learning(self) -> bool:
-        return not self._frozen and self.tuned_layers != 0
-
-    def forward(self, sequences: Sequence[Pieces]) -> list[Tensor]:
-        """The states of each sequence's pieces. The sequences are distinct."""
-        if self.training and self.is_learning:
-            states = dict(self._encode(sequences))
-        else:
-            states = self._cache.fetch(sequences, self._encode_to_keep)
-        return [states[sequence] for sequence in sequences]
-
-    @torch.no_grad()
-    def _encode_to_keep(self, sequences: list[Pieces]) -> dict[Pieces, Tensor]:
-        return {sequence: states.half() for sequence, states in self._encode(sequences)}
-
-    def _encode(self, sequences: Sequence[Pieces]) -> Iterator[tuple[Pieces, Tensor]]:
-        self.transformer.eval()  # Dropout would make cached and fresh states differ in kind.
-        device = next(self.parameters()).device
-        padding = self._source.tokenizer.pad_token_id or 0
-        for group in by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024)):
-            length = len(group[0])
-            ids = torch.tensor([s + (padding,) * (length - len(s)) for s in group], device=device)
-            mask = torch.arange(length) < torch.tensor([len(s) for s in group])[:, None]
-            with torch.autocast("cuda", torch.bfloat16, enabled=_has_gpu_bfloat16(device)):
-                states = self._states(ids, mask.to(device))
-            yield from ((s, rows[: len(s)]) for s, rows in zip(group, states.unbind(), strict=True))
-
-    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
-        if self.layers in (None, [self._source.transformer.config.num_hidden_layers]):
-            return self.transformer(input_ids=ids, attention_mask=mask)[0]
-        output = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True)
-        return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
+        """The pieces' vectors out of context, frozen and of one length."""
+        distinct, places = ids.unique(return_inverse=True)
+        vectors = nn.functional.normalize(self.embedding_table.detach()[distinct].float())
+        return nn.functional.embedding(places, _EMBEDDING_LENGTH * vectors)
 
 
-def _has_gpu_bfloat16(device: torch.device) -> bool:
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def end_to_end(sequences: Sequence[Pieces]) -> NDArray:
+    return numpy.fromiter(chain.from_iterable(sequences), dtype=numpy.int64)
 
 
-def _bytes_of(states: Tensor) -> int:
-    return states.nbytes
+@cache
+def make_forks_safe() -> None:
+    """A forked child hangs on the OpenMP threads that its parent started, unless it uses none."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))

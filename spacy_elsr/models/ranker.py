@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from .batch import Batch, Gold, Ranking
 from .cascade import Cascade, spread
 from .combiners import Combiner
-from .encoder import Encoder
+from .encoder import Encoder, make_forks_safe
 from .reading import Extent, read
-from .scorer import CheapScorer, Inventory, ReadingScorer, Scorer, Setup, TypingScorer
+from .scorer import CheapScorer, ReadingScorer, Scorer, Setup, Syllabus, TypingScorer
+from .vocabulary import Vocabulary
 from .word_vectors import WordVectors
 
 Loss = Callable[[Tensor, Tensor], Tensor]
@@ -56,16 +57,16 @@ class Ranker(nn.Module):
         self._allocate(evidence_weights)
         self.to(device)
 
-    def enrol(self, inventory: Inventory) -> None:
+    def enrol(self, syllabus: Syllabus) -> None:
         for scorer in self._scorers_of(Scorer).values():
-            scorer.enrol(inventory)
+            scorer.enrol(syllabus)
 
     def to_bytes(self) -> bytes:
         assert self.setup is not None
         state = {
             "encoder": self.encoder.to_bytes() if self.needs_encoder else None,
             "scorers": safetensors.torch.save(self.scorers.state_dict()),
-            "inventories": {n: list(s.inventory) for n, s in self._scorers_of(Scorer).items()},
+            "vocabularies": {name: list(known.row) for name, known in self._vocabularies().items()},
             "evidence_weights": self.setup.evidence_weights,
         }
         return srsly.msgpack_dumps(state)
@@ -75,12 +76,13 @@ class Ranker(nn.Module):
         if self.needs_encoder:
             self.encoder.load_bytes(state["encoder"])
         self._allocate(list(state["evidence_weights"]))
-        for name, scorer in self._scorers_of(Scorer).items():
-            scorer.enrol(Inventory(*state["inventories"][name]))
+        for name, vocabulary in self._vocabularies().items():
+            vocabulary.extend(state["vocabularies"][name])
         self.scorers.load_state_dict(safetensors.torch.load(state["scorers"]))
         return self.to(device)
 
     def _allocate(self, evidence_weights: list[float]) -> None:
+        make_forks_safe()
         setup = Setup(self.encoder, self.vectors, evidence_weights)
         for scorer in self._scorers_of(Scorer).values():
             scorer.allocate(setup)
@@ -113,6 +115,9 @@ class Ranker(nn.Module):
     def _scorers_of(self, kind: type[S]) -> dict[str, S]:
         return {name: s for name, s in self.scorers.items() if isinstance(s, kind)}
 
+    def _vocabularies(self) -> dict[str, Vocabulary]:
+        return {name: m for name, m in self.scorers.named_modules() if isinstance(m, Vocabulary)}
+
     def _read(self, batch: Batch, shortlist: Tensor) -> dict[str, Tensor]:
         if not (scorers := self._scorers_of(ReadingScorer)):
             return {}
@@ -134,4 +139,6 @@ class Ranker(nn.Module):
         for name, scorer in self._scorers_of(ReadingScorer).items():
             own = scorer.own_loss(scores[name]) * shortlist
             losses = losses + own.sum(1) / shortlist.sum(1).clamp(min=1)
-        return losses @ gold.weights
+        return losses @ gold.weights + sum(
+            s.weight_loss() for s in self._scorers_of(Scorer).values()
+        )

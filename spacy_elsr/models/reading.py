@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy
@@ -12,7 +13,7 @@ from ..kb import Entity
 from ..kb.names import name_key
 from ..sentences import first_sentence
 from .batch import Batch, MentionText
-from .encoder import Encoder
+from .encoder import Encoder, States
 from .wordpieces import Pieces, WordPieces
 
 _DESCRIPTION_CHARS = 2000
@@ -32,7 +33,8 @@ class Extent(NamedTuple):
 class Reading(NamedTuple):
     """P pairs, of R mentions. A text is a row of indices into `states`, padded with 0."""
 
-    states: Tensor  # all the pieces, width. Row 0 is zeros.
+    states: Tensor  # S, width. Row 0 is zeros.
+    pieces: Tensor  # S: each state's word piece
     sentence: Tensor  # R, pieces
     distance: Tensor  # R, pieces: from the mention, negative before it and 0 inside it
     lead: Tensor  # R, pieces
@@ -72,7 +74,9 @@ def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Readi
         split.beginnings((text_of(m.entities[c]) for m, c in chosen), extent.description),
         *_unlike_names(split, chosen, extent.name),
     ]
-    states, (sentence, lead, description, own_name, closest_name) = _encode(encoder, texts)
+    (states, pieces, _), (sentence, lead, description, own_name, closest_name) = _encode(
+        encoder, texts
+    )
 
     position = torch.arange(sentence.shape[1], device=states.device)
     start, end = torch.tensor([(w.start, w.end) for w in windows], device=states.device).T[
@@ -81,7 +85,9 @@ def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Readi
     distance = (position - start).clamp(max=0) + (position - end + 1).clamp(min=0)
     evidence = batch.evidence[pairs[:, 0], pairs[:, 1]]
     names = (own_name, closest_name)
-    return Reading(states, sentence, distance, lead, mention_of, description, names, evidence)
+    return Reading(
+        states, pieces, sentence, distance, lead, mention_of, description, names, evidence
+    )
 
 
 def _unlike_names(
@@ -93,16 +99,18 @@ def _unlike_names(
     return [[p if wanted else () for p, wanted in zip(s, unlike, strict=True)] for s in sides]
 
 
-def _encode(encoder: Encoder, texts: Sequence[list[Pieces]]) -> tuple[Tensor, list[Tensor]]:
-    distinct = [pieces for pieces in dict.fromkeys(p for kind in texts for p in kind) if pieces]
-    encoded = encoder(distinct)
-    states = torch.cat([torch.zeros_like(encoded[0][:1]), *encoded]).float()
-    firsts = numpy.cumsum([1, *map(len, distinct)]).tolist()
-    first_row = dict(zip(distinct, firsts, strict=False))
+def _encode(encoder: Encoder, texts: Sequence[list[Pieces]]) -> tuple[States, list[Tensor]]:
+    distinct = [pieces for pieces in dict.fromkeys(chain.from_iterable(texts)) if pieces]
+    vectors, pieces, rows = encoder(distinct)
+    first_position = dict(zip(distinct, accumulate(map(len, distinct), initial=0), strict=False))
 
     def index(kind: list[Pieces]) -> Tensor:
-        first, length = torch.tensor([(first_row.get(p, 0), len(p)) for p in kind]).T[..., None]
-        position = torch.arange(max(int(length.max()), 1))
-        return ((first + position) * (position < length)).to(states.device)
+        first = numpy.array([first_position.get(text, 0) for text in kind])[:, None]
+        length = numpy.array(list(map(len, kind)))[:, None]
+        position = numpy.arange(max(length.max(), 1))
+        table = (1 + rows.take(first + position, mode="clip")) * (position < length)
+        return torch.from_numpy(table).to(vectors.device)
 
-    return states, [index(kind) for kind in texts]
+    pad = nn.functional.pad
+    padded = States(pad(vectors, (0, 0, 1, 0)), pad(pieces, (1, 0), value=-1), rows + 1)
+    return padded, [index(kind) for kind in texts]

@@ -1,10 +1,10 @@
 """The kinds of scorer. Each gives a candidate a score, which the combiner joins."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
+from ..kb import Entity
 from .batch import Batch
 from .encoder import Encoder
 from .reading import Reading
@@ -19,28 +19,28 @@ class Setup(NamedTuple):
     evidence_weights: list[float]
 
 
-class Inventory(NamedTuple):
-    """What the training set holds, for scorers that learn a vector for each."""
+class Syllabus(NamedTuple):
+    """What the training set holds, for scorers that learn a vector for each of some items."""
 
-    entities: tuple[str, ...] = ()
-    types: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-
-    def joined(self, other: Iterable[Iterable[str]]) -> "Inventory":
-        """Each item keeps its place."""
-        pairs = zip(self, other, strict=True)
-        return Inventory(*(tuple(dict.fromkeys((*old, *new))) for old, new in pairs))
+    texts: list[str]
+    entities: list[Entity]
+    types: list[str]
+    names: list[str]
+    mention_count: int
 
 
 class Scorer(nn.Module):
     needs_encoder = False
-    inventory = Inventory()
 
     def allocate(self, setup: Setup) -> None:
         """Create the weights, such that the untrained scorer is harmless or helpful."""
 
-    def enrol(self, inventory: Inventory) -> None:
+    def enrol(self, syllabus: Syllabus) -> None:
         """Add weights for the items that have none yet."""
+
+    def weight_loss(self) -> Tensor | float:
+        """What the size of the weights adds to the loss."""
+        return 0.0
 
 
 class CheapScorer(Scorer):

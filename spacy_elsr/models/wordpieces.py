@@ -3,19 +3,18 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
 from ..cache import BatchCache
-from ..errors import InputError
 from .batch import MentionText
 
 Pieces = tuple[int, ...]
 Split = tuple[list[int], list[tuple[int, int]]]  # Each piece's id and offsets.
 
 _CACHED_TEXTS = 50_000
-_CHARS_PER_PIECE = 12  # More than any text needs, so that a cut by characters loses nothing.
+_CHARS_PER_PIECE = 6  # More than usual, so that a cut by characters seldom loses a piece.
 
 
 class Window(NamedTuple):
@@ -35,16 +34,18 @@ class WordPieces:
         self._beginnings: BatchCache[tuple[str, int], Pieces] = BatchCache(_CACHED_TEXTS)
 
     @classmethod
-    def of_transformer(cls, tokenizer: Any) -> "WordPieces":
-        if not tokenizer.is_fast:
-            raise InputError("The encoder needs a fast tokenizer, which gives character offsets.")
-        bare = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    def of_tokenizer(cls, serialised: str) -> "WordPieces":
+        bare = Tokenizer.from_str(serialised)
         bare.no_padding()
         bare.no_truncation()
         probe = bare.encode("a")
         inner = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         opening, closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
         return cls(partial(_split_with, bare), tuple(opening), tuple(closing))
+
+    def beginning(self, text: str, length: int) -> Pieces:
+        ids, _ = self._split(text[: length * _CHARS_PER_PIECE])
+        return self._wrap(ids[: length - self._special_count])
 
     def beginnings(self, texts: Iterable[str], length: int) -> list[Pieces]:
         """Each text, cut to `length` pieces. A length of 0 leaves nothing."""
@@ -73,10 +74,7 @@ class WordPieces:
         return Window(pieces, start + shift, max(min(end, first + room), start + 1) + shift)
 
     def _split_beginnings(self, keys: list[tuple[str, int]]) -> dict[tuple[str, int], Pieces]:
-        return {
-            (text, length): self._wrap(self._split(text)[0][: length - self._special_count])
-            for text, length in keys
-        }
+        return {key: self.beginning(*key) for key in keys}
 
     def _wrap(self, ids: list[int]) -> Pieces:
         return (*self._opening, *ids, *self._closing)

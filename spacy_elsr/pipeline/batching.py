@@ -1,9 +1,8 @@
 """From passages and their candidates to the model's input."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TypeVar
 
 import numpy
 import torch
@@ -13,25 +12,7 @@ from ..retrieval import Candidates, Passage
 from ..retrieval.evidence import COLUMNS, priors_of
 from ..sentences import guess_sentence_starts
 
-T = TypeVar("T")
-
 _LEAD_CHARS = 1000
-
-
-def group_by_mentions(
-    items: Iterable[T], count_mentions: Callable[[T], int], *, mentions: int, documents: int
-) -> Iterator[list[T]]:
-    """Close each group once it has that many mentions, or that many documents."""
-    group: list[T] = []
-    total = 0
-    for item in items:
-        group.append(item)
-        total += count_mentions(item)
-        if total >= mentions or len(group) >= documents:
-            yield group
-            group, total = [], 0
-    if group:
-        yield group
 
 
 def make_batch(passages: Sequence[Passage], candidates: Sequence[list[Candidates]]) -> Batch:

@@ -1,6 +1,5 @@
 """From labelled documents to training batches."""
 
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,17 +7,17 @@ from typing import NamedTuple
 import torch
 
 from ..formats import Mention
-from ..kb import NIL
-from ..models import Batch, Gold, Inventory
+from ..kb import NIL, KnowledgeBase
+from ..models import Batch, Gold, Syllabus
 from ..retrieval import Candidates, Passage, Retriever
-from ..retrieval.counts import Links, links_of
-from ..retrieval.retriever import Request
+from ..retrieval.counts import Links, digest_of, draw, links_of
+from ..retrieval.study import Request
 from .batching import make_batch, names_in
 
 # The share of each document's entities that it learns to do without, where nothing is labelled NIL.
 _HIDDEN_ENTITIES = 0.02
-# The share of documents that get no training counts, so that unseen names link well too.
-_WITHOUT_COUNTS = 0.15
+# Each document forgets one of these shares of the training set, so that new text links well too.
+_FORGETTING = (0.0,) * 6 + (0.3, 0.5, 0.7, 1.0)
 
 
 class Lesson(NamedTuple):
@@ -54,23 +53,23 @@ def make_training_batch(lessons: Sequence[Lesson], retriever: Retriever) -> Batc
     return batch._replace(gold=Gold(torch.tensor(answers), shares, types))
 
 
-def inventory_of(lessons: Sequence[Lesson]) -> Inventory:
+def syllabus_of(lessons: Sequence[Lesson], kb: KnowledgeBase) -> Syllabus:
     gold = [mention for lesson in lessons for mention in lesson.gold]
-    entities = {mention.kb_id for mention in gold} - {"", NIL}
-    types = {name for mention in gold for name in mention.types}
-    names = {name for lesson in lessons for name in names_in(lesson.passage)}
-    return Inventory(*(tuple(sorted(items)) for items in (entities, types, names)))
+    entities = kb.store.get({mention.kb_id for mention in gold})
+    return Syllabus(
+        texts=[lesson.passage.text for lesson in lessons],
+        entities=[entities[id] for id in sorted(entities)],
+        types=sorted({name for mention in gold for name in mention.types}),
+        names=sorted({name for lesson in lessons for name in names_in(lesson.passage)}),
+        mention_count=len(gold),
+    )
 
 
 def _request(passage: Passage, own: Links, hides: bool) -> Request:
     """The draws depend on the text alone, so that each epoch can reuse the retrieval."""
-    seed = zlib.crc32(passage.text.encode())
-
-    def drawn(item: str, share: float) -> bool:
-        return hash((seed, zlib.crc32(item.encode()))) % 1000 < 1000 * share
-
-    hidden = frozenset(id for _, id in own if hides and drawn(id, _HIDDEN_ENTITIES))
-    return Request(passage, own, hidden, use_counts=not drawn("", _WITHOUT_COUNTS))
+    seed = digest_of(passage.text, own)
+    hidden = frozenset(id for _, id in own if hides and draw(seed, id, "hide") < _HIDDEN_ENTITIES)
+    return Request(passage, own, hidden, _FORGETTING[int(draw(seed) * len(_FORGETTING))])
 
 
 def _answers(gold: Mention, found: Candidates, width: int) -> list[bool]:

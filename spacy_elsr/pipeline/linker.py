@@ -35,7 +35,7 @@ from .batching import make_batch
 from .evaluation import score_linker
 from .explanation import Explanation, explain
 from .gold import GoldIds
-from .lessons import Lesson, inventory_of, make_training_batch
+from .lessons import Lesson, make_training_batch, syllabus_of
 from .mention_finder import FOUND_LABEL, with_found_mentions
 from .retriever_slot import RetrieverSlot
 from .retrieving_pipe import RetrievingPipe
@@ -138,7 +138,7 @@ class Linker(RetrievingPipe, TrainablePipe):
         lessons = self.lessons(examples, gold)
         for lesson in lessons:
             self.slot.retriever.learn(lesson.passage.text, lesson.links)
-        self.ranker.enrol(inventory_of(lessons))
+        self.ranker.enrol(syllabus_of(lessons, self.kb))
 
     def update(
         self,

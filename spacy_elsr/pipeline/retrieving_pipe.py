@@ -8,9 +8,10 @@ import srsly
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..collector import collector_paused
 from ..kb import KnowledgeBase
+from ..kb.batches import batched_by_size
 from .annotations import spans_of
-from .batching import group_by_mentions
 from .retriever_slot import RetrieverSlot
 from .storage import pack_retriever, read_retriever, unpack_retriever
 
@@ -31,15 +32,17 @@ class RetrievingPipe(Pipe):
         raise NotImplementedError
 
     def __call__(self, doc: Doc) -> Doc:
-        self.annotate([doc])
+        with collector_paused():
+            self.annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in group_by_mentions(
-            stream, self.count_mentions, mentions=_MENTIONS_AT_ONCE, documents=batch_size
+        for docs in batched_by_size(
+            stream, self.count_mentions, size=_MENTIONS_AT_ONCE, count=batch_size
         ):
             try:
-                self.annotate(docs)
+                with collector_paused():
+                    self.annotate(docs)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:

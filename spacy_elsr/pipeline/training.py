@@ -12,7 +12,7 @@ from spacy.util import registry
 
 from ..errors import InputError
 from ..formats import read_corpus
-from .batching import group_by_mentions
+from ..kb.batches import batched_by_size
 from .gold import gold_of, make_example
 from .linker import Linker
 
@@ -36,9 +36,7 @@ def read_examples(nlp: Language, path: Path | str | None) -> Iterator[Example]:
 def create_batcher_v1(
     mentions: int, documents: int
 ) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
-    return partial(
-        group_by_mentions, count_mentions=_count_gold, mentions=mentions, documents=documents
-    )
+    return partial(batched_by_size, size_of=_count_gold, size=mentions, count=documents)
 
 
 def _count_gold(example: Example) -> int:

@@ -46,6 +46,8 @@ def _long_form(short: str, words: list[str]) -> str:
     last = words[-len(letters) :]
     if sorted(word[0].lower() for word in last) == sorted(letters):
         return " ".join(last)  # Initials, also out of order: "myotonic dystrophy (DM)".
+    if short.count(".") == len(letters):
+        return ""  # "U.S." can only be initials.
     phrase = " ".join(words)
     for start in reversed([word.start() for word in re.finditer(r"\w+", phrase)]):
         if _holds_in_order(phrase[start:].lower(), letters) and len(phrase) - start > len(short):

@@ -1,15 +1,18 @@
-"""One mention's candidates: the result of retrieval."""
+"""Each mention's candidates: the result of retrieval."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy
+from numpy.typing import NDArray
 
 from ..kb import Entity
-from ..kb.names import split_words
-from .evidence import COLUMN, WEIGHTS, Floats, priors_of, probabilities
-from .passage import Offsets
+from .entries import Entries, flattened
+from .evidence import COLUMN, COLUMNS, Floats, priors_of, probabilities
 from .pool import Pool
-from .profile import hash_words, term_entries
+from .study import Study
+from .table import Table
+from .terms import STOP, Terms
 
 _REACH = 10
 _REACH_CHARS = 120
@@ -23,6 +26,10 @@ class Candidates(NamedTuple):
     closest_names: list[str]
     evidence: Floats
 
+    @classmethod
+    def none(cls, name: str) -> "Candidates":
+        return cls(name, [], [], numpy.zeros((0, len(COLUMNS)), dtype=numpy.float32))
+
     @property
     def probabilities(self) -> Floats:
         return probabilities(self.evidence)
@@ -34,37 +41,75 @@ class Candidates(NamedTuple):
         return self.entities[priors.argmax()] if priors.any() else None
 
 
-class Shortlist:
-    """A pool cut to its best `k`, from which each mention of the name gets its candidates."""
+def best_candidates(
+    table: Table, entries: Entries, studies: Sequence[Study], terms: Terms, k: int
+) -> list[list[Candidates]]:
+    """Cut each pool to its best `k`, and give each of its mentions a copy of their evidence."""
+    ranking = table.ranking()
+    number_of = {pool: number for number, pool in enumerate(table.pools)}
+    kept = numpy.array([_kept(pool, k) for pool in table.pools])
+    mentions = [
+        (number_of[pool], study.passage.text, *offsets)
+        for study in studies
+        for pool, offsets in zip(study.mentioned, study.passage.mentions, strict=True)
+        if pool.ids
+    ]
+    pools = numpy.array([pool for pool, *_ in mentions])
+    counts = kept[pools]
+    firsts = counts.cumsum() - counts
+    rows = ranking[numpy.repeat(table.starts[pools] - firsts, counts) + numpy.arange(counts.sum())]
+    evidence = numpy.ascontiguousarray(table.columns.T)[rows]
 
-    def __init__(self, pool: Pool, k: int) -> None:
-        # Rounding keeps equal candidates in the order of their ids, whatever their rows.
-        best = numpy.argsort(-(pool.evidence @ WEIGHTS).round(4), kind="stable")
-        best = best[:k] if pool.reference.restriction.given is None else best
-        matches = [pool.matches[i] for i in best]
-        self._candidates = Candidates(
-            pool.reference.name,
-            [match.profile.entity for match in matches],
-            [match.closest_name for match in matches],
-            pool.evidence[best],
-        )
-        self._own_terms = set(hash_words(pool.reference.words))
-        self._terms, self._rows, self._in_name = term_entries([m.profile for m in matches])
+    around = [_around(text, start, end, terms) for _, text, start, end in mentions]
+    mention, row, values = _local_evidence(entries, pools, around)
+    rank = (ranking.argsort() - table.starts[table.pool_of])[row]
+    is_kept = rank < counts[mention]
+    for column, amounts in values.items():
+        places = (firsts[mention] + rank)[is_kept]
+        evidence[:, COLUMN[column]] = numpy.bincount(places, amounts[is_kept], len(evidence))
 
-    def at(self, text: str, mention: Offsets) -> Candidates:
-        """Add the evidence of the words around one mention, as in "Paris, Texas"."""
-        start, end = mention
-        before = hash_words(split_words(text[max(start - _REACH_CHARS, 0) : start])[-_REACH:])
-        after = hash_words(split_words(text[end : end + _REACH_CHARS])[:_REACH])
-        terms = [term for term in dict.fromkeys(before + after) if term not in self._own_terms]
-        evidence = self._candidates.evidence.copy()
-        entries, places = (self._terms[:, None] == numpy.array(terms, dtype=int)).nonzero()
-        holders = numpy.bincount(places).tolist()
-        for entry, place in zip(entries.tolist(), places.tolist(), strict=True):
-            row, term, weight = evidence[self._rows[entry]], terms[place], holders[place] ** -0.25
-            row[COLUMN["nearby_words"]] += weight
-            if term in before[-1:] + after[:2]:
-                row[COLUMN["next_words"]] += weight
-            if term in before[-1:] + after[:1] and self._in_name[entry]:
-                row[COLUMN["completes_name"]] = 1
-        return self._candidates._replace(evidence=evidence)
+    shortlists = {}
+    for pool, start, count in zip(table.pools, table.starts.tolist(), kept.tolist(), strict=True):
+        best = [pool.matches[row - start] for row in ranking[start : start + count].tolist()]
+        shortlists[pool] = [m.profile.entity for m in best], [m.closest_name for m in best]
+    parts = (evidence[a : a + n] for a, n in zip(firsts.tolist(), counts.tolist(), strict=True))
+    return [
+        [
+            Candidates(pool.reference.name, *shortlists[pool], next(parts))
+            if pool.ids
+            else Candidates.none(pool.reference.name)
+            for pool in study.mentioned
+        ]
+        for study in studies
+    ]
+
+
+def _kept(pool: Pool, k: int) -> int:
+    """Given candidates are all kept."""
+    return min(len(pool.ids), k) if pool.reference.restriction.given is None else len(pool.ids)
+
+
+def _around(text: str, start: int, end: int, terms: Terms) -> dict[int, int]:
+    """The terms near a mention: 2 if one touches it, 1 if it follows closely, or else 0."""
+    before = terms.of(text[max(start - _REACH_CHARS, 0) : start])[-_REACH:]
+    after = terms.of(text[end : end + _REACH_CHARS])[:_REACH]
+    closeness = dict.fromkeys([STOP, *before, *after], 0) | dict.fromkeys(after[1:2], 1)
+    closeness |= dict.fromkeys(before[-1:] + after[:1], 2)
+    del closeness[STOP]
+    return closeness
+
+
+def _local_evidence(
+    entries: Entries, pools: NDArray, around: list[dict[int, int]]
+) -> tuple[NDArray, NDArray, dict[str, NDArray]]:
+    """As in "Paris, Texas": a mention and a row for each term that they share, and its worth."""
+    terms, mentions = flattened([list(nearby) for nearby in around])
+    held, term, holders = entries.holding(terms, pools[mentions])
+    closeness = numpy.array([value for nearby in around for value in nearby.values()])[term]
+    weight = holders**-0.25
+    values = {
+        "nearby_words": weight,
+        "next_words": weight * (closeness > 0),
+        "completes_name": entries.in_name[held] & (closeness == 2),
+    }
+    return mentions[term], entries.row[held], values

@@ -2,18 +2,20 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from rapidfuzz import fuzz, process
 
+from ..kb import NIL
 from ..kb.names import name_key
 from .passage import Passage
 from .precedents import Precedent, PrecedentIndex, main_terms
 from .references import find_references
 
+V = TypeVar("V")
 Links = frozenset[tuple[str, str]]
 
 _FUZZY_KEYS = 20_000
@@ -94,21 +96,44 @@ class LinkCounts:
 
 
 class CountsView:
-    """The counts without one document's own links, which would give its answers away."""
+    """The counts without one document's own links, which would give its answers away.
 
-    def __init__(self, counts: LinkCounts, own: Links = frozenset()) -> None:
-        self._counts = counts
-        self._own = own
-        self._own_ids = {id for _, id in own}
+    It also forgets a share of the entities, which `seed` picks, as if training had never met them.
+    """
+
+    def __init__(self, counts: LinkCounts, own: Links, forgetting: float, seed: str) -> None:
+        self._counts, self._own, self._own_ids = counts, own, {id for _, id in own}
+        self._forgetting, self._seed = forgetting, seed
+
+    def remembered(self, by_id: dict[str, V], key: str = "") -> dict[str, V]:
+        """NIL is forgotten name by name."""
+        if not self._forgetting:
+            return by_id
+        return {
+            id: value
+            for id, value in by_id.items()
+            if draw(self._seed, key if id == NIL else id) >= self._forgetting
+        }
 
     def of_key(self, key: str) -> dict[str, int]:
-        ids = self._counts.by_key.get(key) or Counter()
-        return {id: left for id, n in ids.items() if (left := n - ((key, id) in self._own))}
+        if (ids := self._counts.by_key.get(key)) is None:
+            return {}
+        others = {id: left for id, n in ids.items() if (left := n - ((key, id) in self._own))}
+        return self.remembered(others, key)
 
-    def of_entity(self, id: str) -> int:
-        return self._counts.by_entity.get(id, 0) - (id in self._own_ids)
+    def of_entities(self, ids: Iterable[str]) -> dict[str, int]:
+        counts = self._counts.by_entity
+        return self.remembered(
+            {id: counts[id] - (id in self._own_ids) for id in counts.keys() & ids}
+        )
 
     def near_key(self, key: str) -> dict[str, float]:
         """For each entity, the similarity of the closest other name that was linked to it."""
         similar = reversed(self._counts.similar_keys(key))
         return {id: similarity for other, similarity in similar for id in self.of_key(other)}
+
+
+def draw(*seeds: str) -> float:
+    """A number from 0 to 1 that looks random, and is always the same for the same seeds."""
+    digest = hashlib.blake2b(repr(seeds).encode(), digest_size=4).digest()
+    return int.from_bytes(digest) / 2**32

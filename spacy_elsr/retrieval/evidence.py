@@ -8,9 +8,9 @@ from .name_match import NameEvidence
 Floats = NDArray[numpy.float32]
 
 # The name of the entity against the mention.
-NAME = NameEvidence._fields
+NAME = NameEvidence.__struct_fields__
 # The candidate against the mention's other candidates.
-RIVALRY = ("prior", "relative_fame", "relative_characters", "short_form")
+RIVALRY = ("prior", "relative_fame", "relative_characters", "relative_cover", "short_form")
 # Counts from the training set.
 LEARNED = (
     "link_count",
@@ -20,7 +20,7 @@ LEARNED = (
     "learned_name",
     "entity_count",
 )
-PRECEDENT = ("precedent_votes", "closest_precedent", "precedent_topic")
+PRECEDENT = ("precedent_votes", "precedent_topic")
 # The mention, whatever the candidate. These weigh all its candidates against NIL.
 MENTION = (
     "bias",
@@ -35,6 +35,7 @@ MENTION = (
     "unknown_antecedent",
     "times_linked",
     "nil_share",
+    "familiarity",
 )
 # The rest of the document.
 DOCUMENT = (

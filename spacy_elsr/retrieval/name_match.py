@@ -1,8 +1,12 @@
 """How well a name matches an entity's names."""
 
 import math
+import struct
+from collections.abc import Collection
+from os.path import commonprefix
 from typing import NamedTuple
 
+import msgspec
 from rapidfuzz import fuzz, process
 
 from ..kb.names import STEM_CHARS, name_words, short_forms
@@ -11,14 +15,16 @@ from .profile import Profile
 _SHORT_CHARS = 5
 
 
-class NameEvidence(NamedTuple):
+class NameEvidence(msgspec.Struct, gc=False):
     """Similarities run from 0 to 1, and counts are logarithms."""
 
     same_text: float
     same_letters: float
     same_key: float
     inflected: float
+    derived: float
     shortened: float
+    lacks_capitals: float
     part_of_mention: float
     main_name: float
     base_name: float
@@ -28,6 +34,7 @@ class NameEvidence(NamedTuple):
     sorted_words: float
     main_characters: float
     mention_covered: float
+    within_any_name: float
     unmatched_proper_name: float
     name_covered: float
     within_main_name: float
@@ -42,18 +49,24 @@ class NameEvidence(NamedTuple):
     described: float
 
 
+_pack = struct.Struct(f"{len(NameEvidence.__struct_fields__)}f").pack
+
+
 class NameMatch(NamedTuple):
+    """`evidence` is packed as 32-bit floats, since rows are joined far faster than converted."""
+
     profile: Profile
     closest_name: str
-    evidence: NameEvidence
+    evidence: bytes
 
 
 class NameMatcher:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, stop_words: Collection[str]) -> None:
         self.name = name
         self.words = name_words(name)
+        self.content = [word for word in self.words if word not in stop_words] or self.words
         self.key = "".join(self.words)
-        self._lower = name.lower()
+        self._lower, self._is_lower = name.lower(), name.islower()
         self._spelling = " ".join(self.words)
         self.base_keys = [self.key[:-cut] for cut in (1, 2, 3) if len(self.key) >= 2 * cut + 2]
         parts = (self.words[1:], self.words[:-1], self.words[-1:], self.words[-2:])
@@ -61,41 +74,46 @@ class NameMatcher:
             key for key in dict.fromkeys(map("".join, parts)) if key and key != self.key
         ]
         self.may_be_short = len(self.key) <= _SHORT_CHARS and (name.isupper() or "." in name)
+        self.may_be_derived = len(self.words) == 1 and len(self.key) > _SHORT_CHARS
         self._numbers = set(filter(str.isdigit, self.words))
+        # A long word may end otherwise, and weighs more, as it tends to be rarer.
+        self._probes = [
+            (
+                f" {word} " if len(word) <= STEM_CHARS else f" {word[: max(len(word) - 3, 5)]}",
+                weight,
+            )
+            for word in self.content
+            for weight in [min(len(word), 10) / sum(min(len(w), 10) for w in self.content)]
+        ]
 
     def match(self, profile: Profile, by_words: float = 0, by_grams: float = 0) -> NameMatch:
-        entity, same_key = profile.entity, self.key in profile.counts
-        spelling, characters, index = process.extractOne(
-            self._spelling, profile.spellings, scorer=fuzz.ratio
-        )
-        reordered = characters
-        if characters < 100 and len(self.words) > 1:
-            best = process.extractOne(
-                self._spelling, profile.spellings, scorer=fuzz.token_sort_ratio
-            )
-            if (reordered := best[1]) > characters:
-                spelling, _, index = best
-        words, main_words = spelling.split(), profile.spellings[0].split()
-        names = entity.names if same_key else []
+        key, counts, main_words = self.key, profile.counts, profile.words
+        same_key = key in counts
+        index, characters, reordered = self._closest(profile)
+        words = profile.spellings[index].split()
+        names = profile.entity.names if same_key else []
         same_text = self.name in names
-        count = profile.counts.get(self.key, 0.0)
+        count = counts.get(key, 0.0)
         covered = same_key or _coverage(self.words, words)
         evidence = NameEvidence(
             same_text=same_text,
             same_letters=same_text or self._lower in map(str.lower, names),
             same_key=same_key,
-            inflected=not same_key and any(key in profile.counts for key in self.base_keys),
-            shortened=self.may_be_short and self.key in short_forms(main_words),
-            part_of_mention=not same_key and any(key in profile.counts for key in self.part_keys),
-            main_name=self.key == profile.key,
-            base_name=self.key == profile.base_key,
-            common_noun=not same_text and self._is_common_noun_in(profile, main_words),
+            inflected=not same_key and not counts.keys().isdisjoint(self.base_keys),
+            derived=self.may_be_derived and self._is_derived_from(profile),
+            shortened=self.may_be_short and key in short_forms(main_words),
+            lacks_capitals=self.may_be_short and same_key and not any(map(str.isupper, names)),
+            part_of_mention=not same_key and not counts.keys().isdisjoint(self.part_keys),
+            main_name=key == profile.key,
+            base_name=key == profile.base_key,
+            common_noun=self._is_lower and not same_text and self._is_common_noun_in(profile),
             characters=characters / 100,
-            near_spelling=max(max(characters, reordered) - 80, 0) / 20,
+            near_spelling=max(characters - 80, reordered - 80, 0) / 20,
             sorted_words=reordered / 100,
             main_characters=fuzz.ratio(self._spelling, profile.spellings[0]) / 100,
             mention_covered=covered,
-            unmatched_proper_name=0 if self.name.islower() else 1 - covered,
+            within_any_name=same_key or sum([w for p, w in self._probes if p in profile.all_words]),
+            unmatched_proper_name=0 if self._is_lower else 1 - covered,
             name_covered=same_key or _coverage(words, self.words),
             within_main_name=_coverage(self.words, main_words),
             ends_main_name=main_words[-1:] == self.words[-1:],
@@ -103,18 +121,37 @@ class NameMatcher:
             word_search=same_key or by_words,
             gram_search=same_key or by_grams,
             alias_count=math.log1p(count),
-            alias_share=count and count / (1 + sum(profile.counts.values())),
+            alias_share=count / (1 + profile.uses),
             fame=profile.fame,
-            name_count=math.log(len(profile.counts)),
-            described=bool(entity.description),
+            name_count=math.log(len(counts)),
+            described=bool(profile.entity.description),
         )
-        return NameMatch(profile, profile.spelt[index], evidence)
+        return NameMatch(profile, profile.spelt[index], _pack(*msgspec.structs.astuple(evidence)))
 
-    def _is_common_noun_in(self, profile: Profile, main_words: list[str]) -> bool:
+    def _closest(self, profile: Profile) -> tuple[int, float, float]:
+        """The index of the closest spelling, and the best likeness as written and in any order."""
+        _, characters, index = process.extractOne(
+            self._spelling, profile.spellings, scorer=fuzz.ratio
+        )
+        if characters == 100 or len(self.words) < 2:
+            return index, characters, characters
+        _, reordered, other = process.extractOne(
+            self._spelling, profile.spellings, scorer=fuzz.token_sort_ratio
+        )
+        return other if reordered > characters else index, characters, reordered
+
+    def _is_derived_from(self, profile: Profile) -> bool:
+        """True of "Canadian" and "Canada"."""
+        base = profile.base_key
+        if base == self.key or not base.startswith(self.key[:STEM_CHARS]):
+            return False
+        shared = len(commonprefix([base, self.key]))
+        return len(base) - shared <= 1 and len(self.key) - shared <= 4
+
+    def _is_common_noun_in(self, profile: Profile) -> bool:
         """True of "apple" and "Apple Inc."."""
         return (
-            self.name.islower()
-            and self.key in main_words
+            self.key in profile.words
             and self.key not in (profile.key, profile.base_key)
             and profile.entity.name[0].isupper()
         )
@@ -126,10 +163,12 @@ def _coverage(words: list[str], others: list[str]) -> float:
     for word in words:
         if word in others:
             total += 1
-        else:
-            best, stem = 0.0, word[:STEM_CHARS]
-            for other in others:
-                if other.startswith(stem) or word.startswith(other):
-                    best = max(best, 0.3 + fuzz.ratio(word, other) / 160)
-            total += best
-    return total / max(len(words), 1)
+            continue
+        best, initial = 0.0, word[0]
+        for other in others:
+            if other[0] == initial and (
+                other.startswith(word[:STEM_CHARS]) or word.startswith(other)
+            ):
+                best = max(best, 0.3 + fuzz.ratio(word, other) / 160)
+        total += best
+    return total / (len(words) or 1)

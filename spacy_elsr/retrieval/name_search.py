@@ -1,6 +1,7 @@
 """Which look-ups a name gets, and their cached results."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,12 +11,26 @@ from ..kb.names import gram_terms, short_term, stem_terms, word_terms
 from ..kb.store import NAME_FIELDS
 from .name_match import NameMatch, NameMatcher
 from .profile import Profile
+from .terms import Terms
 
 MAX_NAMESAKES = 5000
 _FEW = 4
+_DEEPER = 8
 _MAX_TERMS = 48
 _CACHED_ENTITIES = 40_000
 _CACHED_MATCHES = 100_000
+
+
+class Effort(Enum):
+    NONE = auto()  # The candidates are given.
+    LIGHT = auto()  # Training has linked the name, so it is not misspelt.
+    FULL = auto()
+    DEEP = auto()  # A filter will drop many of the hits.
+
+
+class Search(NamedTuple):
+    name: str
+    effort: Effort
 
 
 class Found(NamedTuple):
@@ -24,51 +39,59 @@ class Found(NamedTuple):
 
 
 class NameSearch:
-    def __init__(self, kb: KnowledgeBase, stop_words: Collection[str], depth: int) -> None:
-        self._kb = kb
-        self._stop_words = stop_words
-        self._depth = depth
-        self._profiles: BatchCache[str, Profile] = BatchCache(_CACHED_ENTITIES)
-        self._found: BatchCache[str, Found] = BatchCache(_CACHED_MATCHES, _size)
+    """`depth` is the number of hits that an inexact look-up takes."""
 
-    def find(self, names: Iterable[str]) -> dict[str, Found]:
-        return self._found.fetch(names, self._search)
+    def __init__(self, kb: KnowledgeBase, terms: Terms, depth: int) -> None:
+        self._kb, self._terms, self._depth = kb, terms, depth
+        self._profiles: BatchCache[str, Profile] = BatchCache(_CACHED_ENTITIES)
+        self._found: BatchCache[Search, Found] = BatchCache(_CACHED_MATCHES, _size)
+
+    def find(self, searches: Iterable[Search]) -> dict[Search, Found]:
+        return self._found.fetch(searches, self._search)
 
     def profiles(self, ids: Iterable[str]) -> dict[str, Profile]:
         """Those of the entities that the KB holds."""
         return self._profiles.fetch(ids, self._load)
 
     def _load(self, ids: list[str]) -> dict[str, Profile]:
-        entities = self._kb.store.get(ids)
-        return {id: Profile(entity, self._stop_words) for id, entity in entities.items()}
+        return {id: Profile(entity, self._terms) for id, entity in self._kb.store.get(ids).items()}
 
-    def _search(self, names: list[str]) -> dict[str, Found]:
-        matchers = [NameMatcher(name) for name in names]
-        known = self._kb.store.known_keys({matcher.key for matcher in matchers})
-        plans = [self._plan(matcher, matcher.key in known) for matcher in matchers]
-        queries = list(dict.fromkeys(chain.from_iterable(plans)))
+    def _search(self, searches: list[Search]) -> dict[Search, Found]:
+        matchers = {s: NameMatcher(s.name, self._terms.stop_words) for s in searches}
+        known = self._kb.store.known_keys(
+            {key for m in matchers.values() for key in (m.key, *m.base_keys, *m.part_keys)}
+        )
+        plans = {s: self._plan(matcher, s.effort, known) for s, matcher in matchers.items()}
+        queries = list(dict.fromkeys(chain.from_iterable(plans.values())))
         hits = dict(zip(queries, self._kb.store.search(queries), strict=True))
         profiles = self.profiles(hit.id for found in hits.values() for hit in found)
         return {
-            matcher.name: Found(matcher, _match_all(matcher, {q: hits[q] for q in plan}, profiles))
-            for matcher, plan in zip(matchers, plans, strict=True)
+            s: Found(matcher, _match_all(matcher, {q: hits[q] for q in plans[s]}, profiles))
+            for s, matcher in matchers.items()
         }
 
-    def _plan(self, name: NameMatcher, is_known: bool) -> list[Query]:
+    def _plan(self, name: NameMatcher, effort: Effort, known: set[str]) -> list[Query]:
         """A known name may still be inflected, or short for another. Any other may be misspelt."""
-        content = [word for word in name.words if word not in self._stop_words] or name.words
-        plan = [Query("all_words", _terms(content), 2 * self._depth if is_known else self._depth)]
-        plan += [Query("keys", (key,), _FEW) for key in name.base_keys]
+        if effort is Effort.NONE:
+            return []
+        depth = self._depth * (_DEEPER if effort is Effort.DEEP else 1)
+        is_known, stems = name.key in known, _terms(stem_terms(name.content))
+        near_keys = name.base_keys if is_known else name.base_keys + name.part_keys
+        plan = [Query("all_words", _terms(name.content), 2 * depth if is_known else depth)]
+        plan += [Query("keys", (key,), _FEW) for key in near_keys if key in known]
         if name.may_be_short:
             plan.append(Query("all_words", (short_term(name.key),), _FEW))
         if is_known:
-            return [Query("keys", (name.key,), MAX_NAMESAKES), *plan]
+            plan.append(Query("keys", (name.key,), MAX_NAMESAKES))
+        if effort is Effort.LIGHT:
+            return plan
+        if is_known:
+            return [*plan, Query("all_words", stems, _FEW)] if name.may_be_derived else plan
         return [
             *plan,
-            *(Query("keys", (key,), _FEW) for key in name.part_keys),
-            Query("all_words", _terms(stem_terms(content)), self._depth),
-            Query("words", _terms(word_terms(content)), self._depth),
-            Query("grams", _terms(gram_terms(name.words)), self._depth),
+            Query("all_words", stems, depth),
+            Query("words", _terms(word_terms(name.content)), depth),
+            Query("grams", _terms(gram_terms(name.words)), depth),
         ]
 
 
@@ -81,7 +104,7 @@ def _match_all(
 ) -> dict[str, NameMatch]:
     by_field: dict[str, list[Hit]] = {query.field: found for query, found in hits.items()}
     by_words, by_grams = (_relative_scores(by_field.get(field, [])) for field in NAME_FIELDS)
-    ids = {hit.id for hit in chain.from_iterable(hits.values())} & profiles.keys()
+    ids = [id for id in {hit.id for hit in chain.from_iterable(hits.values())} if id in profiles]
     return {id: matcher.match(profiles[id], by_words.get(id, 0), by_grams.get(id, 0)) for id in ids}
 
 

@@ -1,11 +1,11 @@
 """The training documents that are most like a new one, and what was linked in them."""
 
+import math
 from collections import Counter, defaultdict
+from statistics import median
 from typing import NamedTuple
 
 import numpy
-from numpy.typing import NDArray
-from scipy import sparse
 
 _TERMS = 150
 _NEAREST = 8
@@ -19,49 +19,40 @@ class Precedent(NamedTuple):
 
 
 def main_terms(terms: Counter[int]) -> list[int]:
-    return [term for term, _ in terms.most_common(_TERMS)]
-
-
-class Resemblance(NamedTuple):
-    """`votes` is the share of the nearest documents that link each entity."""
-
-    similarities: NDArray
-    rows_of: dict[str, list[int]]
-    votes: dict[str, float]
-
-    def closest(self, id: str) -> float:
-        """The similarity of the closest document that links the entity."""
-        rows = self.rows_of.get(id)
-        return self.similarities[rows].max() if rows else 0.0
+    return sorted(terms, key=terms.__getitem__, reverse=True)[:_TERMS]
 
 
 class PrecedentIndex:
     def __init__(self, precedents: dict[str, Precedent]) -> None:
         self._row = {digest: row for row, digest in enumerate(precedents)}
         self._precedents = list(precedents.values())
-        self._rows_of: defaultdict[str, list[int]] = defaultdict(list)
-        self._column: dict[int, int] = {}
-        rows, columns = [], []
-        for row, (terms, ids) in enumerate(self._precedents):
-            rows += [row] * len(terms)
-            columns += [self._column.setdefault(term, len(self._column)) for term in terms]
-            for id in ids:
-                self._rows_of[id].append(row)
-        shape = (len(precedents), len(self._column))
-        holds = sparse.csc_array((numpy.ones(len(rows)), (rows, columns)), shape)
-        self._weights = numpy.log((len(precedents) + 1) / holds.sum(0)) ** 2
-        self._holds, self._norms = holds, numpy.sqrt(holds @ self._weights + 1)
+        holders: defaultdict[int, list[int]] = defaultdict(list)
+        for row, precedent in enumerate(self._precedents):
+            for term in precedent.terms:
+                holders[term].append(row)
+        self._holders = {term: numpy.array(rows) for term, rows in holders.items()}
+        self._weights = {
+            term: math.log((len(precedents) + 1) / len(rows)) ** 2 for term, rows in holders.items()
+        }
+        self._typical = median(self._weights.values() or [0])
+        self._norms = numpy.sqrt(
+            [1 + sum(map(self._weights.__getitem__, p.terms)) for p in self._precedents]
+        )
 
-    def compare(self, terms: Counter[int], own_digest: str | None) -> Resemblance:
-        """By the cosine of their terms, weighted by rarity. No document is its own precedent."""
-        columns = [self._column[term] for term in main_terms(terms) if term in self._column]
-        if not columns:
-            return Resemblance(numpy.zeros(0), {}, {})
-        weights = self._weights[columns]
-        typical = numpy.median(self._weights)
-        unknown = min(len(terms), _TERMS) - len(columns)
-        norm = numpy.sqrt(weights.sum() + unknown * typical + 1)
-        similarities = self._holds[:, columns] @ weights / self._norms / norm
+    def votes(self, terms: Counter[int], own_digest: str) -> dict[str, float]:
+        """The share of the nearest documents that link each entity.
+
+        They are compared by the cosine of their terms, weighted by rarity. None is its own precedent.
+        """
+        shared = [term for term in main_terms(terms) if term in self._holders] if self._row else []
+        if not shared:
+            return {}
+        holders, weights = [self._holders[t] for t in shared], [self._weights[t] for t in shared]
+        unknown = min(len(terms), _TERMS) - len(shared)
+        norm = math.sqrt(sum(weights) + unknown * self._typical + 1)
+        amounts = numpy.repeat(weights, list(map(len, holders)))
+        products = numpy.bincount(numpy.concatenate(holders), amounts, len(self._norms))
+        similarities = products / self._norms / norm
         if own_digest in self._row:
             similarities[self._row[own_digest]] = 0
         nearest = numpy.argsort(-similarities, kind="stable")[:_NEAREST].tolist()
@@ -70,4 +61,4 @@ class PrecedentIndex:
         for row, share in zip(nearest, shares.tolist(), strict=True):
             for id in self._precedents[row].ids if share else ():
                 votes[id] += share
-        return Resemblance(similarities, self._rows_of, votes)
+        return votes

@@ -2,38 +2,22 @@
 
 import math
 import re
-import zlib
-from collections.abc import Collection, Iterable
-from functools import lru_cache
-from itertools import filterfalse
+from array import array
 
 import numpy
 from numpy.typing import NDArray
 
 from ..kb import Entity
-from ..kb.names import name_key, name_words, split_words
+from ..kb.names import name_key, name_words
+from .terms import STOP, Terms, hash_of
 
-_QUALIFIER = re.compile(r"\s*[(,].*", re.DOTALL)
+_QUALIFIER = re.compile(r"\s*[(,]")
 _DESCRIPTION_CHARS = 400
-_TERM_CHARS = 6
-
-
-def hash_words(words: Iterable[str]) -> list[int]:
-    """Topics are compared by these terms. Dropping a long word's end joins its inflections."""
-    return list(map(_hash_word, words))
-
-
-@lru_cache(100_000)
-def _hash_word(word: str) -> int:
-    return zlib.crc32(word[:_TERM_CHARS].encode())
-
-
-def content_terms(words: Iterable[str], stop_words: Collection[str]) -> list[int]:
-    return hash_words(filterfalse(stop_words.__contains__, words))
 
 
 class Profile:
     __slots__ = (
+        "all_words",
         "base_key",
         "counts",
         "entity",
@@ -43,36 +27,42 @@ class Profile:
         "spellings",
         "spelt",
         "terms",
+        "uses",
+        "words",
     )
 
-    def __init__(self, entity: Entity, stop_words: Collection[str]) -> None:
+    def __init__(self, entity: Entity, terms: Terms) -> None:
         self.entity = entity
-        words = name_words(entity.name)
-        self.key = "".join(words)
-        self.base_key = name_key(_QUALIFIER.sub("", entity.name))
-        self.counts = {self.key: 0.0}
-        spellings = {" ".join(words): entity.name}
+        self.words = name_words(entity.name)
+        self.key = "".join(self.words)
+        qualifier = _QUALIFIER.search(entity.name)
+        self.base_key = name_key(entity.name[: qualifier.start()]) if qualifier else self.key
+        counts, spellings = {self.key: 0.0}, {" ".join(self.words): entity.name}
         for alias in entity.aliases:
-            alias_words = name_words(alias.text)
-            key = "".join(alias_words)
-            self.counts[key] = self.counts.get(key, 0.0) + alias.count
-            spellings.setdefault(" ".join(alias_words), alias.text)
+            words = name_words(alias.text)
+            key = "".join(words)
+            counts[key] = counts.get(key, 0.0) + alias.count
+            spellings.setdefault(" ".join(words), alias.text)
+        self.counts, self.uses = counts, sum(counts.values())
         self.spellings, self.spelt = list(spellings), list(spellings.values())
-        self.fame = math.log1p(entity.popularity + sum(self.counts.values()))
+        self.all_words = f" {' '.join(spellings)} "
+        self.fame = math.log1p(entity.popularity + self.uses)
 
-        # The hashed content words of the name come first, then the description's and the types.
-        terms = dict.fromkeys(content_terms(words, stop_words))
-        self.name_length = len(terms)
-        described = split_words(entity.description[:_DESCRIPTION_CHARS])
-        terms |= dict.fromkeys(content_terms(described, stop_words))
-        terms |= dict.fromkeys(zlib.crc32(f"type {name}".encode()) for name in entity.types)
-        self.terms = numpy.array(list(terms), dtype=numpy.int64)
+        # The content words of the name come first, then the description's and the types.
+        distinct = dict.fromkeys([STOP, *terms.of(entity.name)])
+        self.name_length = len(distinct) - 1
+        distinct |= dict.fromkeys(terms.of(entity.description[:_DESCRIPTION_CHARS]))
+        for name in entity.types:
+            distinct[hash_of(f"type {name}")] = None
+        del distinct[STOP]
+        self.terms = array("i", distinct)
 
 
 def term_entries(profiles: list[Profile]) -> tuple[NDArray, NDArray, NDArray]:
     """For each term of each profile: its hash, the profile's index, and whether the name has it."""
-    lengths = numpy.array([len(profile.terms) for profile in profiles], dtype=int)
+    terms = [profile.terms for profile in profiles]
+    lengths = numpy.array(list(map(len, terms)), dtype=int)
     name_ends = lengths.cumsum() - lengths + [profile.name_length for profile in profiles]
     owners = numpy.repeat(numpy.arange(len(profiles)), lengths)
-    hashes = numpy.concatenate([lengths[:0], *(profile.terms for profile in profiles)])
+    hashes = numpy.frombuffer(b"".join(terms), dtype=numpy.intc).astype(numpy.int64)
     return hashes, owners, numpy.arange(len(owners)) < name_ends[owners]

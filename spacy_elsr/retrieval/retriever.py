@@ -1,32 +1,29 @@
 """Retrieval policy, written once above the stores."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
 from ..cache import BatchCache
 from ..concurrency import Lock
 from ..kb import KnowledgeBase
+from ..kb.batches import batched_by_size
 from .candidates import Candidates
 from .counts import LinkCounts, Links, digest_of
 from .name_search import NameSearch
 from .passage import Passage
-from .study import Study, count_terms
+from .study import Request, Study, count_terms
+from .terms import Terms
+from .weighing import weigh
 
 _CACHED_MENTIONS = 10_000
 _CACHED_IN_TRAINING = 100_000
 _CHARS_PER_MENTION = 8000
+_MENTIONS_AT_ONCE = 300  # So that the arrays of evidence stay in the processor's cache.
+_LEAST_DEPTH = 4
 _ATTEMPTS = 2
 _size = attrgetter("size")
-
-
-class Request(NamedTuple):
-    """In training, a document's own links are not counted, and entities can be hidden."""
-
-    passage: Passage
-    own_links: Links = frozenset()
-    hidden: frozenset[str] = frozenset()
-    use_counts: bool = True
 
 
 class _Answer(NamedTuple):
@@ -47,7 +44,7 @@ class Retriever:
     ) -> None:
         self.kb, self.k, self.stop_words = kb, k, stop_words
         self.counts = LinkCounts() if counts is None else counts
-        self._lock = Lock()
+        self._terms, self._lock = Terms(stop_words), Lock()
         self._reset("")
 
     def retrieve(self, passages: Sequence[Passage]) -> list[list[Candidates]]:
@@ -60,13 +57,13 @@ class Retriever:
     def learn(self, text: str, links: Links) -> None:
         with self._lock:
             if (digest := digest_of(text, links)) not in self.counts:
-                self.counts.add(digest, count_terms(text, self.stop_words), links)
+                self.counts.add(digest, count_terms(text, self._terms), links)
                 self._answers.clear()
                 self._lessons.clear()
 
     def _reset(self, revision: str) -> None:
         self._revision = revision
-        self._search = NameSearch(self.kb, self.stop_words, depth=max(self.k // 2, 15))
+        self._search = NameSearch(self.kb, self._terms, depth=max(self.k // 2, _LEAST_DEPTH))
         # With these, a second component and a later epoch search nothing again.
         self._answers: BatchCache[Request, _Answer] = BatchCache(_CACHED_MENTIONS, _size)
         self._lessons: BatchCache[Request, _Answer] = BatchCache(_CACHED_IN_TRAINING, _size)
@@ -88,20 +85,24 @@ class Retriever:
             return [answers[r].candidates if r in answers else [] for r in requests]
 
     def _compute(self, requests: list[Request]) -> dict[Request, _Answer]:
-        """Look everything up for the whole batch, then weigh each document's evidence."""
-        studies = [self._study(request) for request in requests]
-        references = (reference for study in studies for reference in study.learned)
-        found = self._search.find(name for ref in references for name in (ref.name, ref.text))
-        profiles = self._search.profiles(id for study in studies for id in study.learned_ids)
+        """Look everything up for the whole batch, then weigh the evidence group by group."""
+        groups = [
+            [Study(request, i, self._terms, self.counts) for i, request in enumerate(group)]
+            for group in batched_by_size(requests, _count_mentions, size=_MENTIONS_AT_ONCE)
+        ]
+        studies = list(chain.from_iterable(groups))
+        pools = [pool for study in studies for pool in study.pools]
+        found = self._search.find(search for pool in pools for search in pool.searches)
+        wanted = chain((pool.suggested_ids for pool in pools), (study.votes for study in studies))
+        profiles = self._search.profiles(chain.from_iterable(wanted))
+        weighed = (weigh(group, found, profiles, self._terms, self.k) for group in groups)
         return {
             request: _Answer(
-                study.candidates(found, profiles, request.hidden, self.k),
-                len(request.passage.mentions) + len(request.passage.text) // _CHARS_PER_MENTION,
+                candidates, len(candidates) + len(request.passage.text) // _CHARS_PER_MENTION
             )
-            for request, study in zip(requests, studies, strict=True)
+            for request, candidates in zip(requests, chain.from_iterable(weighed), strict=True)
         }
 
-    def _study(self, request: Request) -> Study:
-        if not request.use_counts:
-            return Study(request.passage, self.stop_words, LinkCounts(), frozenset())
-        return Study(request.passage, self.stop_words, self.counts, request.own_links)
+
+def _count_mentions(request: Request) -> int:
+    return len(request.passage.mentions)

@@ -1,54 +1,48 @@
-"""The work of retrieval on one document, before and after the batch's look-ups."""
+"""What one document says for itself, before anything is looked up."""
 
 from collections import Counter
-from collections.abc import Collection
+from typing import NamedTuple
 
-from ..kb import NIL
-from ..kb.names import split_words
-from .candidates import Candidates, Shortlist
 from .counts import CountsView, LinkCounts, Links, digest_of
-from .name_search import Found
 from .passage import Passage
-from .pool import Learned, Pool, gather_pool
-from .profile import Profile, content_terms
-from .references import Reference, find_references
-from .topic import add_document_evidence
+from .pool import Pool
+from .references import find_references
+from .terms import STOP, Terms
 
 
-def count_terms(text: str, stop_words: Collection[str]) -> Counter[int]:
-    return Counter(content_terms(split_words(text), stop_words))
+class Request(NamedTuple):
+    """In training, a document's own links are not counted, and entities can be hidden.
+
+    `forgetting` is the share of the training set's entities that this document is not told of.
+    """
+
+    passage: Passage
+    own_links: Links = frozenset()
+    hidden: frozenset[str] = frozenset()
+    forgetting: float = 0.0
+
+
+def count_terms(text: str, terms: Terms) -> Counter[int]:
+    counts = Counter(terms.of(text))
+    del counts[STOP]
+    return counts
 
 
 class Study:
-    def __init__(
-        self, passage: Passage, stop_words: Collection[str], counts: LinkCounts, own: Links
-    ) -> None:
-        self._passage = passage
-        self._references = find_references(passage)
-        self._terms = count_terms(passage.text, stop_words)
-        own_digest = digest_of(passage.text, own) if own else None
-        self._resemblance = counts.precedents.compare(self._terms, own_digest)
-        view = CountsView(counts, own)
-        self.learned = {ref: Learned(ref, view) for ref in dict.fromkeys(self._references)}
+    """`pools` has one for each distinct name, and `mentioned` one for each mention."""
 
-    @property
-    def learned_ids(self) -> set[str]:
-        """The entities that training suggests, whether or not the KB still holds them."""
-        named = (learned.ids for learned in self.learned.values())
-        given = (ref.restriction.given or () for ref in self.learned)
-        return set(self._resemblance.votes).union(*named, *given) - {NIL}
+    def __init__(self, request: Request, number: int, terms: Terms, counts: LinkCounts) -> None:
+        self.passage, own, self.hidden, forgetting = request
+        self.terms = count_terms(self.passage.text, terms)
+        digest = digest_of(self.passage.text, own) if own else ""
+        view = CountsView(counts, own, forgetting, seed=digest)
+        self.votes = view.remembered(counts.precedents.votes(self.terms, digest))
 
-    def candidates(
-        self, found: dict[str, Found], profiles: dict[str, Profile], hidden: frozenset[str], k: int
-    ) -> list[Candidates]:
-        pools: dict[Reference, Pool] = {}
-        # Fuller names go first, since shorter ones inherit their candidates.
-        for ref in sorted(self.learned, key=lambda ref: -len(" ".join(ref.words))):
-            fuller = [pools[antecedent] for antecedent in ref.antecedents]
-            pools[ref] = gather_pool(ref, found, self.learned[ref], profiles, fuller, hidden)
-        add_document_evidence(list(pools.values()), self._terms, self._resemblance, profiles)
-        shortlists = {ref: Shortlist(pool, k) for ref, pool in pools.items()}
-        return [
-            shortlists[ref].at(self._passage.text, mention)
-            for ref, mention in zip(self._references, self._passage.mentions, strict=True)
-        ]
+        references = find_references(self.passage)
+        pools = {ref: Pool(ref, number, view) for ref in dict.fromkeys(references)}
+        for reference, pool in pools.items():
+            pool.antecedents = [pools[fuller] for fuller in reference.antecedents]
+        self.pools, self.mentioned = list(pools.values()), [pools[ref] for ref in references]
+        self.name_terms = terms.of(" ".join(reference.name for reference in pools))
+        # In a document unlike the training set, a new name is no sign of NIL.
+        self.familiarity = sum(bool(pool.links) for pool in self.pools) / (len(pools) + 1)

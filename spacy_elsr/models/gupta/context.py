@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from ..batch import MentionText
 from ..encoder import Encoder
+from ..vocabulary import Vocabulary
 from ..wordpieces import Pieces, Window
-from .settings import GuptaSettings
-from .table import Table
+from .settings import SPREAD, GuptaSettings
 from .words import WordTable, embed_padded
 
 
@@ -40,8 +40,8 @@ class LstmContext(nn.Module):
         return lstm(vectors)[0][torch.arange(len(texts), device=device), is_word.sum(1) - 1]
 
 
-class TransformerContext(nn.Module):
-    """The mean of the transformer's states on the mention, and on its whole sentence."""
+class StateContext(nn.Module):
+    """The mean of the encoder's states on the mention, and on its whole sentence."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
@@ -50,7 +50,9 @@ class TransformerContext(nn.Module):
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
         distinct = list(dict.fromkeys(window.pieces for window in windows))
-        states = dict(zip(distinct, (s.float() for s in self._encode(distinct)), strict=True))
+        vectors, _, rows = self._encode(distinct)
+        in_order = vectors[torch.from_numpy(rows).to(vectors.device)]
+        states = dict(zip(distinct, in_order.split(list(map(len, distinct))), strict=True))
         means = [(states[p][start:end].mean(0), states[p].mean(0)) for p, start, end in windows]
         return torch.stack([torch.cat(pair) for pair in means])
 
@@ -58,12 +60,12 @@ class TransformerContext(nn.Module):
 class MentionEncoder(nn.Module):
     """Joins the local context with the bag of the document's mentions."""
 
-    def __init__(self, local: LstmContext | TransformerContext, settings: GuptaSettings) -> None:
+    def __init__(self, local: LstmContext | StateContext, settings: GuptaSettings) -> None:
         super().__init__()
         width = settings.context_width
         self.name_dropout = settings.name_dropout
         self.local = nn.Sequential(local, _layer(local.width, width, settings.dropout))
-        self.names = Table(width)
+        self.names = Vocabulary(width, SPREAD)
         self.document_bias = nn.Parameter(torch.zeros(width))
         self.join = _layer(2 * width, settings.width, settings.dropout)
 

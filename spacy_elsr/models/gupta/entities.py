@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from ...cache import BatchCache
 from ...kb import Entity
+from ..vocabulary import Vocabulary
 from .description import DescriptionEncoder
-from .settings import GuptaSettings
-from .table import SPREAD, Table
+from .settings import SPREAD, GuptaSettings
 from .words import WordTable
 
 _CACHED_ENTITIES = 50_000
@@ -23,7 +23,8 @@ class EntityEncoder(nn.Module):
     def __init__(self, words: WordTable, settings: GuptaSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.learned, self.types = Table(settings.width), Table(settings.width)
+        self.learned = Vocabulary(settings.width, SPREAD)
+        self.types = Vocabulary(settings.width, SPREAD)
         self.descriptions = DescriptionEncoder(words, settings)
         self._linked: BatchCache[Entity, Tensor] = BatchCache(_CACHED_ENTITIES)
 

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from ...kb import Entity
 from ..batch import Batch, Gold, MentionText
-from ..scorer import Inventory, Setup, TypingScorer, Verdict
-from .context import LstmContext, MentionEncoder, TransformerContext
+from ..scorer import Setup, Syllabus, TypingScorer, Verdict
+from .context import LstmContext, MentionEncoder, StateContext
 from .entities import EntityEncoder
 from .losses import among_candidates, linking_loss, typing_loss
 from .settings import GuptaSettings
@@ -42,17 +42,15 @@ class GuptaScorer(TypingScorer):
         words: WordTable = setup.encoder if self.needs_encoder else setup.vectors
         self._wordpieces = words.wordpieces
         reads_states = settings.words == "states"
-        local = TransformerContext(setup.encoder) if reads_states else LstmContext(words, settings)
+        local = StateContext(setup.encoder) if reads_states else LstmContext(words, settings)
         self.mentions = MentionEncoder(local, settings)
         self.entities = EntityEncoder(words, settings)
         self.trust = nn.Parameter(torch.zeros(())) if settings.as_evidence else None
-        self.inventory = Inventory()
 
-    def enrol(self, inventory: Inventory) -> None:
-        self.inventory = self.inventory.joined(inventory)
-        self.entities.learned.extend_to(self.inventory.entities)
-        self.entities.types.extend_to(self.inventory.types)
-        self.mentions.names.extend_to(self.inventory.names)
+    def enrol(self, syllabus: Syllabus) -> None:
+        self.entities.learned.extend(entity.id for entity in syllabus.entities)
+        self.entities.types.extend(syllabus.types)
+        self.mentions.names.extend(syllabus.names)
         self.entities.forget()
 
     def forward(self, batch: Batch, shortlist: Tensor) -> Verdict:
@@ -115,7 +113,7 @@ class GuptaScorer(TypingScorer):
             return [[] for _ in contexts]
         logits, order = (contexts @ self.entities.types.vectors.T).sort(1, descending=True)
         counts = (logits > 0).sum(1).clamp(min=1).tolist()
-        names = self.inventory.types
+        names = list(map(str, self.entities.types.row))
         return [[names[i] for i in row[:n]] for row, n in zip(order.tolist(), counts, strict=True)]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+SPREAD = 0.05  # Of a vector before training.
+
 Words = Literal["vectors", "embeddings", "states"]
 LossName = Literal["text", "description", "entity_types", "mention_types"]
 Source = Literal["description", "types"]

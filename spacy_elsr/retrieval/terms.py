@@ -1,0 +1,36 @@
+"""The terms by which topics are compared: hashes of a text's words."""
+
+import zlib
+from collections.abc import Collection
+
+from ..kb.names import split_words
+
+STOP = 0  # The term of every stop word. No profile holds it.
+
+_TERM_CHARS = 6
+_CACHED_WORDS = 200_000
+_SPACED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
+
+
+class Terms(dict[bytes, int]):
+    """Remembers each word's term, since normalising it costs more than all the rest."""
+
+    def __init__(self, stop_words: Collection[str]) -> None:
+        self.stop_words = stop_words
+
+    def __missing__(self, written: bytes) -> int:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        word = next(iter(split_words(written.decode(errors="ignore"))), "")
+        # Dropping a long word's end joins its inflections.
+        term = STOP if word in self.stop_words else hash_of(word[:_TERM_CHARS])
+        self[written] = term
+        return term
+
+    def of(self, text: str) -> list[int]:
+        return list(map(self.__getitem__, text.encode(errors="ignore").translate(_SPACED).split()))
+
+
+def hash_of(text: str) -> int:
+    """31 bits, so that a term and an index fit in one signed integer."""
+    return zlib.crc32(text.encode(errors="ignore")) >> 1
