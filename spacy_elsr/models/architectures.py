@@ -102,24 +102,37 @@ def _with_loss(model: Model, both: tuple[Batch, Ranking], is_train: bool) -> tup
 
 
 @registry.architectures("spacy_elsr.StaticEncoder.v1")
-def build_static_encoder_v1(*, name: str | None) -> Encoder:
-    return StaticEncoder(name)
+def build_static_encoder_v1(*, name: str | None, synonyms: int) -> Encoder:
+    if synonyms < 0:
+        raise InputError(f"synonyms is a count from 0 up, not {synonyms}.")
+    return StaticEncoder(name, synonyms)
 
 
 @registry.architectures("spacy_elsr.TransformerEncoder.v1")
 def build_transformer_encoder_v1(
-    *, name: str | None, layers: list[int] | None, tuned_layers: int | None, learn_rate_scale: float
+    *,
+    name: str | None,
+    layers: list[int] | None,
+    tuned_layers: int | None,
+    learn_rate_scale: float,
+    mixed_precision: bool,
 ) -> Encoder:
     if layers is not None and min(layers, default=0) < 1:
         raise InputError(f"layers holds layer numbers from 1 up, or is null, not {layers}.")
     return TransformerEncoder(
-        name, layers=layers, tuned_layers=tuned_layers, learn_rate_scale=learn_rate_scale
+        name,
+        layers=layers,
+        tuned_layers=tuned_layers,
+        learn_rate_scale=learn_rate_scale,
+        mixed_precision=mixed_precision,
     )
 
 
 @registry.architectures("spacy_elsr.EvidenceScorer.v1")
-def build_evidence_scorer_v1(*, width: int, dropout: float) -> Scorer:
-    return EvidenceScorer(width=width, dropout=dropout)
+def build_evidence_scorer_v1(
+    *, width: int, rounds: int, dropout: float, weight_decay: float
+) -> Scorer:
+    return EvidenceScorer(width=width, rounds=rounds, dropout=dropout, weight_decay=weight_decay)
 
 
 @registry.architectures("spacy_elsr.SimilarityScorer.v1")

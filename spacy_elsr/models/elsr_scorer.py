@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .interaction import POOLINGS, Side, match
 from .reading import Reading, describe
-from .scorer import ReadingScorer, Setup, Syllabus, silent_mlp
+from .scorer import ReadingScorer, Setup, Syllabus, silent_mlp, squared_size
 from .vocabulary import Vocabulary
 from .wordpieces import WordPieces
 
@@ -77,10 +77,8 @@ class ElsrScorer(ReadingScorer):
         self.marker = Marker(width) if self.settings.mark_mention else None
         probe = Side(torch.zeros(1, 1, width), torch.ones(1, 1))
         self.mlp = silent_mlp(self._match(probe, probe).shape[1], self.settings.hidden, dropout=0)
-        self._examples = 0
 
     def enrol(self, syllabus: Syllabus) -> None:
-        self._examples = syllabus.mention_count
         if self.narrow is not None:
             split, descriptions = self._wordpieces, map(describe, syllabus.entities)
             in_text = _common(split, syllabus.texts, _DOCUMENT_PIECES, _LEAST_DOCUMENTS)
@@ -103,13 +101,9 @@ class ElsrScorer(ReadingScorer):
         """The MLP could learn a small corpus by heart, so a large score has a price."""
         return self.settings.penalty * scores**2
 
-    def weight_loss(self) -> Tensor | float:
-        """A prior on the weights, which a larger training set outweighs."""
-        if not (self.settings.weight_decay and self._examples):
-            return 0.0
-        parts = (self.mlp,) if self.narrow is None else (self.mlp, self.narrow)
-        size = sum(weights.square().sum() for part in parts for weights in part.parameters())
-        return self.settings.weight_decay / self._examples * size
+    def weight_cost(self) -> Tensor | float:
+        parts = filter(None, (self.mlp, self.narrow))
+        return self.settings.weight_decay * sum(map(squared_size, parts))
 
     def _match(self, context: Side, description: Side) -> Tensor:
         pool = POOLINGS[self.settings.pooling]

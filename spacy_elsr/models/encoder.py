@@ -14,6 +14,7 @@ from spacy_transformers.span_getters import get_doc_spans
 from torch import Tensor, nn
 
 from ..errors import InputError
+from .thesaurus import TableThesaurus
 from .wordpieces import Pieces, WordPieces
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -35,6 +36,7 @@ class Encoder(nn.Module):
 
     width: int
     wordpieces: WordPieces
+    thesaurus: TableThesaurus | None = None
     learn_rate_scale = 0.0
 
     def __init__(self, name: str | None) -> None:

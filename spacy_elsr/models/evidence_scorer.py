@@ -4,23 +4,48 @@ import torch
 from torch import Tensor, nn
 
 from .batch import Batch
-from .scorer import CheapScorer, Setup, silent_mlp
+from .scorer import CheapScorer, Setup, silent_output, squared_size
+
+
+class Comparison(nn.Module):
+    """Corrects the scores by setting each candidate beside the mean of its likely rivals."""
+
+    def __init__(self, inputs: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.own, self.rivals = nn.Linear(inputs, width), nn.Linear(inputs, width, bias=False)
+        self.standing = nn.Parameter(torch.zeros(width))
+        self.output = silent_output(width, dropout)
+
+    def forward(self, features: Tensor, scores: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        standing = scores.detach().masked_fill(~mask, -1e4).softmax(1)[..., None]
+        typical = standing.mT @ features
+        hidden = self.own(features) + self.rivals(features - typical) + standing * self.standing
+        hidden = nn.functional.gelu(hidden)
+        return hidden, scores + self.output(hidden)[..., 0]
 
 
 class EvidenceScorer(CheapScorer):
-    """A weighted sum, plus a learned correction that sees each candidate beside its rivals."""
+    """A weighted sum, and then `rounds` learned comparisons."""
 
-    def __init__(self, *, width: int, dropout: float) -> None:
+    def __init__(self, *, width: int, rounds: int, dropout: float, weight_decay: float) -> None:
         super().__init__()
-        self.width, self.dropout = width, dropout
+        self.width, self.rounds = width, rounds
+        self.dropout, self.weight_decay = dropout, weight_decay
 
     def allocate(self, setup: Setup) -> None:
-        self.weights = nn.Parameter(torch.tensor(setup.evidence_weights))
-        self.correction = silent_mlp(2 * len(self.weights) + 1, self.width, self.dropout)
+        self.untrained = nn.Buffer(torch.tensor(setup.evidence_weights))
+        self.change = nn.Parameter(torch.zeros_like(self.untrained))
+        inputs = [len(self.untrained), *[self.width] * self.rounds][:-1]
+        self.comparisons = nn.ModuleList(Comparison(n, self.width, self.dropout) for n in inputs)
 
     def forward(self, batch: Batch) -> Tensor:
-        linear = batch.evidence @ self.weights
-        standing = linear.detach().masked_fill(~batch.mask, -1e4).softmax(1)[..., None]
-        typical = (standing * batch.evidence).sum(1, keepdim=True)
-        inputs = torch.cat([batch.evidence, batch.evidence - typical, standing], -1)
-        return linear + self.correction(inputs).squeeze(-1)
+        scores = batch.evidence @ (self.untrained + self.change)
+        # A mention loses whole columns, so that none is relied on alone.
+        kept = torch.ones_like(batch.evidence[:, :1])
+        features = batch.evidence * nn.functional.dropout(kept, self.dropout, self.training)
+        for compare in self.comparisons:
+            features, scores = compare(features, scores, batch.mask)
+        return scores
+
+    def weight_cost(self) -> Tensor:
+        return self.weight_decay * squared_size(self)

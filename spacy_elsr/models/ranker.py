@@ -1,5 +1,6 @@
 """The model: scorers, a combiner and a loss, over one shared encoder."""
 
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -43,6 +44,7 @@ class Ranker(nn.Module):
         self.combiner, self.loss = combiner, loss
         self.extent, self.cascade = extent, cascade
         self.setup: Setup | None = None
+        self._distinct_links = math.inf
 
     @property
     def needs_encoder(self) -> bool:
@@ -58,6 +60,7 @@ class Ranker(nn.Module):
         self.to(device)
 
     def enrol(self, syllabus: Syllabus) -> None:
+        self._distinct_links = max(syllabus.distinct_links, 1)
         for scorer in self._scorers_of(Scorer).values():
             scorer.enrol(syllabus)
 
@@ -139,6 +142,5 @@ class Ranker(nn.Module):
         for name, scorer in self._scorers_of(ReadingScorer).items():
             own = scorer.own_loss(scores[name]) * shortlist
             losses = losses + own.sum(1) / shortlist.sum(1).clamp(min=1)
-        return losses @ gold.weights + sum(
-            s.weight_loss() for s in self._scorers_of(Scorer).values()
-        )
+        prior = sum(scorer.weight_cost() for scorer in self._scorers_of(Scorer).values())
+        return losses @ gold.weights + prior / self._distinct_links

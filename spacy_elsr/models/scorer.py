@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from ..kb import Entity
@@ -26,7 +27,7 @@ class Syllabus(NamedTuple):
     entities: list[Entity]
     types: list[str]
     names: list[str]
-    mention_count: int
+    distinct_links: int
 
 
 class Scorer(nn.Module):
@@ -38,8 +39,8 @@ class Scorer(nn.Module):
     def enrol(self, syllabus: Syllabus) -> None:
         """Add weights for the items that have none yet."""
 
-    def weight_loss(self) -> Tensor | float:
-        """What the size of the weights adds to the loss."""
+    def weight_cost(self) -> Tensor | float:
+        """A prior on the weights. It is shared among the links, so a larger set outweighs it."""
         return 0.0
 
 
@@ -80,6 +81,14 @@ class TypingScorer(Scorer):
 
 def silent_mlp(inputs: int, hidden: int, dropout: float) -> nn.Sequential:
     """Two layers whose output is zero until they are trained."""
-    output = nn.Linear(hidden, 1, bias=False)
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), silent_output(hidden, dropout))
+
+
+def silent_output(inputs: int, dropout: float) -> nn.Sequential:
+    output = nn.Linear(inputs, 1, bias=False)
     nn.init.zeros_(output.weight)
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout), output)
+    return nn.Sequential(nn.Dropout(dropout), output)
+
+
+def squared_size(module: nn.Module) -> Tensor:
+    return torch.stack([weights.square().sum() for weights in module.parameters()]).sum()

@@ -1,4 +1,4 @@
-"""An encoder that runs no layer: a piece's state is its vector in a transformer's embedding table."""
+"""An encoder that runs no layer: a piece's state is its row of a transformer's embedding table."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from spacy_transformers import TransformerModel
 from torch import Tensor, nn
 
 from .encoder import Encoder, States, end_to_end
-from .wordpieces import Pieces, WordPieces
+from .thesaurus import TableThesaurus
+from .wordpieces import Pieces, WordPieces, bare_tokenizer
 
 _WORDLIKE = re.compile(r"(?![\[<]).*[^\W_]{2}")
 _COMMON = 1e-3  # A piece that is this share of a text has half the weight of a rare one.
@@ -20,7 +21,13 @@ _SAMPLE = 30_000
 
 
 class StaticEncoder(Encoder):
+    """`synonyms` is how many its thesaurus gives a word. With 0 it has no thesaurus."""
+
     table: Tensor
+
+    def __init__(self, name: str | None, synonyms: int) -> None:
+        super().__init__(name)
+        self.synonyms = synonyms
 
     def adopt(self, source: TransformerModel) -> None:
         embeddings = source.transformer.get_input_embeddings().weight.detach().float().cpu()
@@ -39,8 +46,11 @@ class StaticEncoder(Encoder):
         self._set(state["tokenizer"], safetensors.torch.load(state["table"])["table"])
 
     def _set(self, tokenizer: str, table: Tensor) -> None:
-        self._tokenizer, self.wordpieces = tokenizer, WordPieces.of_tokenizer(tokenizer)
+        bare = bare_tokenizer(tokenizer)
+        self._tokenizer, self.wordpieces = tokenizer, WordPieces.of_tokenizer(bare)
         self.table, self.width = nn.Buffer(table), table.shape[1]
+        if self.synonyms:
+            self.thesaurus = TableThesaurus(bare, table, self.synonyms)
 
     @property
     def embedding_table(self) -> Tensor:

@@ -1,6 +1,7 @@
 """An encoder that reads each piece in its context (ELSR, eq. 1 and 2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from ..cache import BatchCache
 from ..errors import InputError
 from .encoder import Encoder, States, end_to_end
-from .wordpieces import Pieces, WordPieces, by_length
+from .wordpieces import Pieces, WordPieces, bare_tokenizer, by_length
 
 _CACHE_BYTES = 256 * 2**20
 _FROZEN_CACHE_BYTES = 2 * 2**30
@@ -31,10 +32,11 @@ class TransformerEncoder(Encoder):
         layers: list[int] | None,
         tuned_layers: int | None,
         learn_rate_scale: float,
+        mixed_precision: bool,
     ) -> None:
         super().__init__(name)
         self.layers, self.tuned_layers = layers, tuned_layers
-        self.learn_rate_scale = learn_rate_scale
+        self.learn_rate_scale, self.mixed_precision = learn_rate_scale, mixed_precision
         self._frozen = False
         self._cache: BatchCache[Pieces, Tensor] = BatchCache(_CACHE_BYTES, _bytes_of)
 
@@ -49,7 +51,8 @@ class TransformerEncoder(Encoder):
     def adopt(self, source: TransformerModel) -> None:
         self._source = source
         self.transformer = source.transformer.float()
-        self.wordpieces = WordPieces.of_tokenizer(source.tokenizer.backend_tokenizer.to_str())
+        bare = bare_tokenizer(source.tokenizer.backend_tokenizer.to_str())
+        self.wordpieces = WordPieces.of_tokenizer(bare)
         self.width = source.transformer.config.hidden_size
         self._fit_layers(source.transformer.config)
         self.forget()
@@ -88,7 +91,7 @@ class TransformerEncoder(Encoder):
 
     def forward(self, sequences: Sequence[Pieces]) -> States:
         if self.training and self.is_learning:
-            states = dict(self._encode(sequences))
+            states = self._encode(sequences)
         else:
             states = self._cache.fetch(sequences, self._encode_to_keep)
         vectors = torch.cat([states[sequence] for sequence in sequences]).float()
@@ -97,29 +100,35 @@ class TransformerEncoder(Encoder):
 
     @torch.no_grad()
     def _encode_to_keep(self, sequences: list[Pieces]) -> dict[Pieces, Tensor]:
-        return {sequence: states.half() for sequence, states in self._encode(sequences)}
+        return {sequence: states.half() for sequence, states in self._encode(sequences).items()}
 
-    def _encode(self, sequences: Sequence[Pieces]) -> Iterator[tuple[Pieces, Tensor]]:
+    def _encode(self, sequences: Sequence[Pieces]) -> dict[Pieces, Tensor]:
         self.transformer.eval()  # Dropout would make cached and fresh states differ in kind.
         device = next(self.parameters()).device
-        padding = self._source.tokenizer.pad_token_id or 0
-        for group in by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024)):
-            length = len(group[0])
-            ids = torch.tensor([s + (padding,) * (length - len(s)) for s in group], device=device)
-            mask = torch.arange(length) < torch.tensor([len(s) for s in group])[:, None]
-            with torch.autocast("cuda", torch.bfloat16, enabled=_has_gpu_bfloat16(device)):
-                states = self._states(ids, mask.to(device))
-            yield from ((s, rows[: len(s)]) for s, rows in zip(group, states.unbind(), strict=True))
+        groups = by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024))
+        in_bfloat16 = self.mixed_precision and _has_bfloat16(device)
+        with torch.autocast(device.type, torch.bfloat16) if in_bfloat16 else nullcontext():
+            return {
+                sequence: rows[: len(sequence)]
+                for group in groups
+                for sequence, rows in zip(group, self._states(group, device), strict=True)
+            }
 
-    def _states(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def _states(self, group: list[Pieces], device: torch.device) -> Tensor:
+        padding, length = self._source.tokenizer.pad_token_id or 0, len(group[0])
+        ids = torch.tensor([s + (padding,) * (length - len(s)) for s in group], device=device)
+        mask = (torch.arange(length) < torch.tensor([len(s) for s in group])[:, None]).to(device)
         if self.layers in (None, [self._source.transformer.config.num_hidden_layers]):
             return self.transformer(input_ids=ids, attention_mask=mask)[0]
         output = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
 
 
-def _has_gpu_bfloat16(device: torch.device) -> bool:
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulation would be slower than full precision."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _bytes_of(states: Tensor) -> int:

@@ -34,10 +34,7 @@ class WordPieces:
         self._beginnings: BatchCache[tuple[str, int], Pieces] = BatchCache(_CACHED_TEXTS)
 
     @classmethod
-    def of_tokenizer(cls, serialised: str) -> "WordPieces":
-        bare = Tokenizer.from_str(serialised)
-        bare.no_padding()
-        bare.no_truncation()
+    def of_tokenizer(cls, bare: Tokenizer) -> "WordPieces":
         probe = bare.encode("a")
         inner = [i for i, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         opening, closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
@@ -78,6 +75,13 @@ class WordPieces:
 
     def _wrap(self, ids: list[int]) -> Pieces:
         return (*self._opening, *ids, *self._closing)
+
+
+def bare_tokenizer(serialised: str) -> Tokenizer:
+    bare = Tokenizer.from_str(serialised)
+    bare.no_padding()
+    bare.no_truncation()
+    return bare
 
 
 def _split_with(tokenizer: Tokenizer, text: str) -> Split:

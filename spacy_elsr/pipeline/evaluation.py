@@ -73,9 +73,7 @@ def _retrieval_scores(linker: "Linker", examples: list[Example]) -> dict[str, An
     by_seen: dict[bool, list[bool]] = {True: [], False: []}
     for batch in minibatch(examples, 64):
         passages = [linker.passage(example.predicted) for example in batch]
-        for example, passage, found in zip(
-            batch, passages, retriever.retrieve(passages), strict=True
-        ):
+        for example, passage, found in zip(batch, passages, linker.retrieve(passages), strict=True):
             guesses = {at: c.most_frequent for at, c in zip(passage.mentions, found, strict=True)}
             for outcome in outcomes_of(example, linker.spans_key):
                 if outcome.in_kb:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 KINDS = {
     "name": evidence.NAME,
+    "meaning": evidence.MEANING,
     "prior": evidence.RIVALRY,
     "training": evidence.LEARNED,
     "precedent": evidence.PRECEDENT,

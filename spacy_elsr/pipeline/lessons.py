@@ -11,6 +11,7 @@ from ..kb import NIL, KnowledgeBase
 from ..models import Batch, Gold, Syllabus
 from ..retrieval import Candidates, Passage, Retriever
 from ..retrieval.counts import Links, digest_of, draw, links_of
+from ..retrieval.paraphrases import Thesaurus
 from ..retrieval.study import Request
 from .batching import make_batch, names_in
 
@@ -31,13 +32,16 @@ class Lesson(NamedTuple):
         return links_of(self.passage, [mention.kb_id for mention in self.gold])
 
 
-def make_training_batch(lessons: Sequence[Lesson], retriever: Retriever) -> Batch:
+def make_training_batch(
+    lessons: Sequence[Lesson], retriever: Retriever, thesaurus: Thesaurus | None
+) -> Batch:
     links = [lesson.links for lesson in lessons]
     for lesson, own in zip(lessons, links, strict=True):
         retriever.learn(lesson.passage.text, own)
     hides = NIL not in retriever.counts.by_entity
     requests = [
-        _request(lesson.passage, own, hides) for lesson, own in zip(lessons, links, strict=True)
+        _request(lesson.passage, thesaurus, own, hides)
+        for lesson, own in zip(lessons, links, strict=True)
     ]
     candidates = retriever.retrieve_for_training(requests)
     batch = make_batch([lesson.passage for lesson in lessons], candidates)
@@ -61,15 +65,16 @@ def syllabus_of(lessons: Sequence[Lesson], kb: KnowledgeBase) -> Syllabus:
         entities=[entities[id] for id in sorted(entities)],
         types=sorted({name for mention in gold for name in mention.types}),
         names=sorted({name for lesson in lessons for name in names_in(lesson.passage)}),
-        mention_count=len(gold),
+        distinct_links=len({link for lesson in lessons for link in lesson.links}),
     )
 
 
-def _request(passage: Passage, own: Links, hides: bool) -> Request:
+def _request(passage: Passage, thesaurus: Thesaurus | None, own: Links, hides: bool) -> Request:
     """The draws depend on the text alone, so that each epoch can reuse the retrieval."""
     seed = digest_of(passage.text, own)
     hidden = frozenset(id for _, id in own if hides and draw(seed, id, "hide") < _HIDDEN_ENTITIES)
-    return Request(passage, own, hidden, _FORGETTING[int(draw(seed) * len(_FORGETTING))])
+    forgetting = _FORGETTING[int(draw(seed) * len(_FORGETTING))]
+    return Request(passage, thesaurus, own, hidden, forgetting)
 
 
 def _answers(gold: Mention, found: Candidates, width: int) -> list[bool]:

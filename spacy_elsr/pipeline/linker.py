@@ -19,7 +19,7 @@ from ..kb import NIL, Entity
 from ..models import Batch, Ranker, Ranking
 from ..models.architectures import device_of, finish_update, ranker_of
 from ..models.word_vectors import WordVectors
-from ..retrieval import Passage
+from ..retrieval import Candidates, Passage
 from ..retrieval.evidence import WEIGHTS
 from .annotations import (
     LabelTypes,
@@ -94,8 +94,14 @@ class Linker(RetrievingPipe, TrainablePipe):
     def passage(self, doc: Doc) -> Passage:
         return passage_of(doc, list(map(mention_of, self.kept_spans(doc))), self.label_types)
 
+    def retrieve(self, passages: Sequence[Passage]) -> list[list[Candidates]]:
+        retriever = self.slot.retriever
+        if not any(passage.mentions for passage in passages):  # The encoder can stay unloaded.
+            return [[] for _ in passages]
+        return retriever.retrieve(passages, self.ranker.encoder.thesaurus)
+
     def rank(self, passages: Sequence[Passage]) -> tuple[Batch, Ranking | None]:
-        batch = make_batch(passages, self.slot.retriever.retrieve(passages))
+        batch = make_batch(passages, self.retrieve(passages))
         with self._lock:
             return batch, self._loaded_model().predict(batch) if batch.mentions else None
 
@@ -154,7 +160,7 @@ class Linker(RetrievingPipe, TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "Linker.update")
         if lessons := self.lessons(examples, GoldIds(examples, self.spans_key, self.kb)):
-            batch = make_training_batch(lessons, self.slot.retriever)
+            batch = make_training_batch(lessons, self.slot.retriever, self.ranker.encoder.thesaurus)
             ranking, backprop = self._loaded_model().begin_update(batch)
             if ranking.loss.requires_grad:  # Not so if nothing was read and no scorer is cheap.
                 backprop(ranking)

@@ -10,7 +10,16 @@ Floats = NDArray[numpy.float32]
 # The name of the entity against the mention.
 NAME = NameEvidence.__struct_fields__
 # The candidate against the mention's other candidates.
-RIVALRY = ("prior", "relative_fame", "relative_characters", "relative_cover", "short_form")
+RIVALRY = (
+    "prior",
+    "relative_fame",
+    "cited",
+    "relative_characters",
+    "relative_cover",
+    "short_form",
+)
+# The entity has a name of like meaning.
+MEANING = ("paraphrase", "paraphrase_likeness", "paraphrase_gap")
 # Counts from the training set.
 LEARNED = (
     "link_count",
@@ -52,28 +61,33 @@ DOCUMENT = (
 # The words around this very mention.
 LOCAL = ("completes_name", "next_words", "nearby_words")
 
-COLUMNS = (*NAME, *RIVALRY, *LEARNED, *PRECEDENT, *MENTION, *DOCUMENT, *LOCAL)
+COLUMNS = (*NAME, *MEANING, *RIVALRY, *LEARNED, *PRECEDENT, *MENTION, *DOCUMENT, *LOCAL)
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 # Log-odds against NIL, for each unit of evidence.
 _WEIGHTS = {
-    "bias": -5.5,
+    "bias": -7.25,
     "same_text": 0.5,
     "same_key": -1.5,  # An exact match also has the top value of every similarity below.
     "inflected": 2.0,
-    "shortened": 2.0,
+    "derived": 0.5,
+    "shortened": 3.0,
+    "lacks_capitals": -1.0,
     "part_of_mention": 0.5,
     "common_noun": -4.0,
     "characters": 1.5,
     "near_spelling": 1.0,
     "sorted_words": 1.0,
-    "main_characters": 1.0,
+    "main_characters": 1.75,
     "unmatched_proper_name": -2.5,
-    "name_covered": 1.0,
+    "name_covered": 1.75,
     "within_main_name": 0.75,
-    "other_numbers": -1.0,
+    "other_numbers": -2.0,
     "word_search": 0.75,
     "gram_search": 1.0,
+    "paraphrase_gap": 8.0,
+    "paraphrase_likeness": 4.0,
+    "cited": 1.25,
     "name_count": 0.5,
     "prior": 1.0,
     "relative_fame": 4.0,
@@ -89,7 +103,7 @@ _WEIGHTS = {
     "agreement": 0.75,
     "relative_agreement": 1.5,
     "completes_name": 0.75,
-    "next_words": 1.0,
+    "next_words": 0.75,
     "nearby_words": 0.25,
 }
 WEIGHTS = numpy.array([_WEIGHTS.get(name, 0) for name in COLUMNS], dtype=numpy.float32)

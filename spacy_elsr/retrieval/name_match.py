@@ -3,11 +3,11 @@
 import math
 import struct
 from collections.abc import Collection
-from os.path import commonprefix
 from typing import NamedTuple
 
 import msgspec
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Prefix
 
 from ..kb.names import STEM_CHARS, name_words, short_forms
 from .profile import Profile
@@ -145,7 +145,7 @@ class NameMatcher:
         base = profile.base_key
         if base == self.key or not base.startswith(self.key[:STEM_CHARS]):
             return False
-        shared = len(commonprefix([base, self.key]))
+        shared = Prefix.similarity(base, self.key)
         return len(base) - shared <= 1 and len(self.key) - shared <= 4
 
     def _is_common_noun_in(self, profile: Profile) -> bool:

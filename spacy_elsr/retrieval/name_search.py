@@ -17,6 +17,7 @@ MAX_NAMESAKES = 5000
 _FEW = 4
 _DEEPER = 8
 _MAX_TERMS = 48
+_MAX_CITED, _CITING_CHARS = 100, 400
 _CACHED_ENTITIES = 40_000
 _CACHED_MATCHES = 100_000
 
@@ -34,8 +35,11 @@ class Search(NamedTuple):
 
 
 class Found(NamedTuple):
+    """`citations` says how often the descriptions of its rivals name each entity."""
+
     matcher: NameMatcher
     matches: dict[str, NameMatch]
+    citations: dict[str, int]
 
 
 class NameSearch:
@@ -66,7 +70,7 @@ class NameSearch:
         hits = dict(zip(queries, self._kb.store.search(queries), strict=True))
         profiles = self.profiles(hit.id for found in hits.values() for hit in found)
         return {
-            s: Found(matcher, _match_all(matcher, {q: hits[q] for q in plans[s]}, profiles))
+            s: _match_all(matcher, {q: hits[q] for q in plans[s]}, profiles)
             for s, matcher in matchers.items()
         }
 
@@ -101,11 +105,27 @@ def _terms(terms: list[str]) -> tuple[str, ...]:
 
 def _match_all(
     matcher: NameMatcher, hits: dict[Query, list[Hit]], profiles: dict[str, Profile]
-) -> dict[str, NameMatch]:
+) -> Found:
     by_field: dict[str, list[Hit]] = {query.field: found for query, found in hits.items()}
     by_words, by_grams = (_relative_scores(by_field.get(field, [])) for field in NAME_FIELDS)
     ids = [id for id in {hit.id for hit in chain.from_iterable(hits.values())} if id in profiles]
-    return {id: matcher.match(profiles[id], by_words.get(id, 0), by_grams.get(id, 0)) for id in ids}
+    matches = {
+        id: matcher.match(profiles[id], by_words.get(id, 0), by_grams.get(id, 0)) for id in ids
+    }
+    return Found(matcher, matches, _citations(matcher, [profiles[id] for id in ids]))
+
+
+def _citations(matcher: NameMatcher, profiles: list[Profile]) -> dict[str, int]:
+    """Of the Darwins, the others are described by Charles. It is fame, for a KB that has none."""
+    rivals = [p for p in profiles if p.words[-1:] == matcher.words[-1:] or matcher.key in p.counts]
+    if not 1 < len(rivals) <= _MAX_CITED or any(p.fame for p in rivals):
+        return {}
+    descriptions = "\n".join([p.entity.description[:_CITING_CHARS] for p in rivals])
+    return {
+        entity.id: descriptions.count(entity.name)
+        - entity.description.count(entity.name, 0, _CITING_CHARS)
+        for entity in (p.entity for p in rivals if len(p.words) > len(matcher.words))
+    }
 
 
 def _relative_scores(hits: list[Hit]) -> dict[str, float]:

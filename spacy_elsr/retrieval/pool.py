@@ -22,6 +22,7 @@ class Pool:
     antecedents: list["Pool"] = field(default_factory=list)
     matches: list[NameMatch] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
+    paraphrased: dict[str, float] = field(default_factory=dict)
     likeliest: list[tuple[Profile, float]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -43,20 +44,25 @@ class Pool:
         return Effort.LIGHT if self.links else Effort.FULL
 
     @property
+    def is_new(self) -> bool:
+        """Whether nothing but the KB says what the name may mean."""
+        return not self.links and self.reference.restriction.given is None
+
+    @property
     def suggested_ids(self) -> set[str]:
         """Those that need no search, whether or not the KB holds them."""
         if (given := self.reference.restriction.given) is not None:
             return set(given)
-        return {*self.links, *self.near_links, *self.short_form_links} - {NIL}
+        return {*self.links, *self.near_links, *self.short_form_links, *self.paraphrased} - {NIL}
 
     def fill(
         self, found: Mapping[Search, Found], profiles: Mapping[str, Profile], hidden: frozenset[str]
     ) -> None:
         """Join the name's own matches with those of its short form, training and fuller names."""
-        (matcher, matches), *as_written = map(found.__getitem__, self.searches)
+        (matcher, matches, self.citations), *as_written = map(found.__getitem__, self.searches)
         self.short_for = {
             id: match.profile
-            for short, others in as_written
+            for short, others, _ in as_written
             for id, match in others.items()
             if short.key in match.profile.counts
         }

@@ -42,7 +42,7 @@ class PrecedentIndex:
     def votes(self, terms: Counter[int], own_digest: str) -> dict[str, float]:
         """The share of the nearest documents that link each entity.
 
-        They are compared by the cosine of their terms, weighted by rarity. None is its own precedent.
+        Nearness is the cosine of their terms, weighted by rarity. None is its own precedent.
         """
         shared = [term for term in main_terms(terms) if term in self._holders] if self._row else []
         if not shared:

@@ -12,7 +12,9 @@ from ..kb.batches import batched_by_size
 from .candidates import Candidates
 from .counts import LinkCounts, Links, digest_of
 from .name_search import NameSearch
+from .paraphrases import ParaphraseSearch, Thesaurus
 from .passage import Passage
+from .pool import Pool
 from .study import Request, Study, count_terms
 from .terms import Terms
 from .weighing import weigh
@@ -47,11 +49,15 @@ class Retriever:
         self._terms, self._lock = Terms(stop_words), Lock()
         self._reset("")
 
-    def retrieve(self, passages: Sequence[Passage]) -> list[list[Candidates]]:
-        """The candidates of each mention of each passage."""
-        return self._answer([Request(passage) for passage in passages], training=False)
+    def retrieve(
+        self, passages: Sequence[Passage], thesaurus: Thesaurus | None = None
+    ) -> list[list[Candidates]]:
+        """The candidates of each mention of each passage. A thesaurus adds those by meaning."""
+        requests = [Request(passage, thesaurus) for passage in passages]
+        return self._answer(requests, training=False)
 
     def retrieve_for_training(self, requests: Sequence[Request]) -> list[list[Candidates]]:
+        """The requests have one thesaurus."""
         return self._answer(requests, training=True)
 
     def learn(self, text: str, links: Links) -> None:
@@ -64,6 +70,7 @@ class Retriever:
     def _reset(self, revision: str) -> None:
         self._revision = revision
         self._search = NameSearch(self.kb, self._terms, depth=max(self.k // 2, _LEAST_DEPTH))
+        self._paraphrases = ParaphraseSearch(self.kb, self.stop_words)
         # With these, a second component and a later epoch search nothing again.
         self._answers: BatchCache[Request, _Answer] = BatchCache(_CACHED_MENTIONS, _size)
         self._lessons: BatchCache[Request, _Answer] = BatchCache(_CACHED_IN_TRAINING, _size)
@@ -93,6 +100,8 @@ class Retriever:
         studies = list(chain.from_iterable(groups))
         pools = [pool for study in studies for pool in study.pools]
         found = self._search.find(search for pool in pools for search in pool.searches)
+        if (thesaurus := requests[0].thesaurus) is not None:
+            self._add_paraphrases([pool for pool in pools if pool.is_new], thesaurus)
         wanted = chain((pool.suggested_ids for pool in pools), (study.votes for study in studies))
         profiles = self._search.profiles(chain.from_iterable(wanted))
         weighed = (weigh(group, found, profiles, self._terms, self.k) for group in groups)
@@ -102,6 +111,11 @@ class Retriever:
             )
             for request, candidates in zip(requests, chain.from_iterable(weighed), strict=True)
         }
+
+    def _add_paraphrases(self, pools: list[Pool], thesaurus: Thesaurus) -> None:
+        found = self._paraphrases.find((pool.reference.name for pool in pools), thesaurus)
+        for pool in pools:
+            pool.paraphrased = found.get(pool.reference.name, {})
 
 
 def _count_mentions(request: Request) -> int:

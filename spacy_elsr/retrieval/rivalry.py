@@ -1,4 +1,4 @@
-"""Evidence that compares a name's candidates with each other, with training and with fuller names."""
+"""Evidence that compares a name's candidates with each other, training and fuller names."""
 
 import math
 
@@ -11,6 +11,7 @@ _INHERITED = 3
 
 
 def add_name_evidence(table: Table) -> None:
+    _add_paraphrases(table)
     _weigh_rivals(table)
     _describe_mention(table)
     _add_training(table)
@@ -25,6 +26,15 @@ def note_likeliest(table: Table) -> None:
         pool.likeliest = [(pool.matches[row - start].profile, chances[row]) for row in best]
 
 
+def _add_paraphrases(table: Table) -> None:
+    likeness = table.of_ids(pool.paraphrased for pool in table.pools) * (1 - table["same_key"])
+    table["paraphrase"] = likeness > 0
+    table["paraphrase_likeness"] = likeness
+    # A paraphrase stands in for the likeness that the spelling lacks.
+    table["paraphrase_gap"] = likeness * (1 - table["characters"])
+    table["unmatched_proper_name"] *= likeness == 0
+
+
 def _weigh_rivals(table: Table) -> None:
     exact, fame, covered = table["same_key"], table["fame"], table["mention_covered"]
     top_fame, namesakes = table.max(fame), table.sum(exact)
@@ -35,6 +45,7 @@ def _weigh_rivals(table: Table) -> None:
     is_close = numpy.where(namesakes > 0, exact > 0, covered >= 0.8 * table.max(covered))
     # As a ratio of logarithms, since one KB counts links and another inhabitants.
     table["relative_fame"] = (fame - table.max(fame * is_close)) / top_fame.clip(3)
+    table["cited"] = numpy.log1p(table.of_ids(pool.citations for pool in table.pools))
     table["relative_characters"] = table["characters"] - table.max(table["characters"])
     table["relative_cover"] = table["within_any_name"] - table.max(table["within_any_name"])
     table["namesakes"] = numpy.log1p(namesakes)

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from .counts import CountsView, LinkCounts, Links, digest_of
+from .paraphrases import Thesaurus
 from .passage import Passage
 from .pool import Pool
 from .references import find_references
@@ -17,6 +18,7 @@ class Request(NamedTuple):
     """
 
     passage: Passage
+    thesaurus: Thesaurus | None = None
     own_links: Links = frozenset()
     hidden: frozenset[str] = frozenset()
     forgetting: float = 0.0
@@ -32,7 +34,7 @@ class Study:
     """`pools` has one for each distinct name, and `mentioned` one for each mention."""
 
     def __init__(self, request: Request, number: int, terms: Terms, counts: LinkCounts) -> None:
-        self.passage, own, self.hidden, forgetting = request
+        self.passage, _, own, self.hidden, forgetting = request
         self.terms = count_terms(self.passage.text, terms)
         digest = digest_of(self.passage.text, own) if own else ""
         view = CountsView(counts, own, forgetting, seed=digest)
