@@ -80,7 +80,7 @@ def gupta(data: Path, kb: str | None = None, variant: Many = None, split: Many =
 
 @app.command()
 def cold(data: Path, kb: str | None = None) -> None:
-    """As in the paper, the text alone decides. All rivals are new too, or they would give it away."""
+    """The text alone decides, among the candidates that have no learned vector."""
     nlp = train_gupta(data, kb, VARIANTS["CDTE"])
     linker = nlp.get_pipe("elsr_linker")
     examples = list(read_examples(nlp, data / "test.jsonl.gz"))

@@ -41,7 +41,7 @@ def make_nlp(tiny_encoder):
 
     def make(kb=ENTITIES, *, model=None, nlp=None, **settings):
         nlp = nlp or spacy.blank("en")
-        model = {"encoder": {"name": tiny_encoder}} | (model or {})
+        model = {"encoder": {"name": tiny_encoder, "synonyms": 0}} | (model or {})
         nlp.add_pipe("elsr_linker", config={"kb": kb and str(kb), "model": model, **settings})
         return nlp
 
@@ -52,7 +52,7 @@ def make_nlp(tiny_encoder):
 def project(tmp_path_factory):
     """A clone on which the workflow has run, with the default model and a shorter schedule."""
     folder = clone(tmp_path_factory.mktemp("project"))
-    write_config(folder / "configs" / "short.cfg", steps=120, frozen=116)
+    write_config(folder / "configs" / "short.cfg", steps=120)
     run_workflow(folder, "evaluate", config="configs/short.cfg")
     return folder
 

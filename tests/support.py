@@ -12,6 +12,19 @@ ASSETS = ROOT / "assets"
 ENTITIES = ASSETS / "entities.csv"
 
 
+def transformer(name, **settings):
+    """The config of an encoder that runs its layers."""
+    return {
+        "@architectures": "spacy_elsr.TransformerEncoder.v1",
+        "name": name,
+        "layers": None,
+        "tuned_layers": None,
+        "learn_rate_scale": 0.01,
+        "mixed_precision": False,
+        **settings,
+    }
+
+
 def document(marked):
     """A labelled document from text such as "[Spain|spain] won." A bare [Spain] has no id."""
     from spacy_elsr.formats import Document, Mention
@@ -67,13 +80,12 @@ def clone(folder):
     return folder
 
 
-def write_config(path, *, steps, frozen, encoder=None):
+def write_config(path, *, steps, encoder=None):
     """The default config, with fewer steps."""
     from spacy.util import load_config
 
     config = load_config(ROOT / "configs" / "default.cfg")
     config["training"] |= {"max_steps": steps, "eval_frequency": steps}
-    config["training"]["before_update"]["steps"] = frozen
     config["components"]["elsr_linker"]["model"]["encoder"]["name"] = encoder
     config.to_disk(path, interpolate=False)
     return path

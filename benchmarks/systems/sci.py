@@ -52,12 +52,19 @@ def write_entities(data: Path, path: Path) -> None:
             print(json.dumps(record), file=file)
 
 
+def open_linker(folder: Path) -> EntityLinker:
+    with contextlib.redirect_stdout(sys.stderr):
+        kb = KnowledgeBase(str(folder / "entities.jsonl"))
+        return EntityLinker.from_kb(kb, ann_index_out_dir=str(folder))
+
+
 def main(data: Path, lang: str, folder: Path) -> None:
     nmslib.init = BoundedIndex
-    folder.mkdir(parents=True, exist_ok=True)
-    write_entities(data, entities := folder / "entities.jsonl")
-    with contextlib.redirect_stdout(sys.stderr):
-        linker = EntityLinker.from_kb(KnowledgeBase(str(entities)), ann_index_out_dir=str(folder))
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        write_entities(data, folder / "entities.jsonl")
+        open_linker(folder)  # Only an index that is read from disk gets scispacy's search depth.
+    linker = open_linker(folder)
     linker.threshold, linker.filter_for_definitions = 0.0, False
     dev, test = (documents(spacy.blank(lang), data / f"{s}.jsonl.gz") for s in ("dev", "test"))
     print(json.dumps(rate(lambda docs: map(linker, docs), dev, test)))

@@ -13,7 +13,7 @@ from ..formats.progress import progress_bar
 from ..formats.tally import describe
 from ..formats.text_files.record import Text, TextOrError
 from ..kb import NIL
-from ..pipeline.batching import group_by_mentions
+from ..kb.batches import batched_by_size
 from ..pipeline.text_linker import TextLinker
 from ..pipeline.workers import map_in_order
 
@@ -25,7 +25,7 @@ def link_texts(
     linker: TextLinker, records: Iterable[TextOrError], tally: Counter[str], processes: int | None
 ) -> Iterator[LinkedText]:
     texts = _usable(records, linker.max_length, tally)
-    batches = group_by_mentions(texts, _likely_mentions, mentions=500, documents=256)
+    batches = batched_by_size(texts, _likely_mentions, size=500, count=256)
     with progress_bar(desc="Linking", unit=" documents") as progress:
         for batch in map_in_order(linker, batches, processes):
             for text in batch:

@@ -142,5 +142,6 @@ class Ranker(nn.Module):
         for name, scorer in self._scorers_of(ReadingScorer).items():
             own = scorer.own_loss(scores[name]) * shortlist
             losses = losses + own.sum(1) / shortlist.sum(1).clamp(min=1)
-        prior = sum(scorer.weight_cost() for scorer in self._scorers_of(Scorer).values())
-        return losses @ gold.weights + prior / self._distinct_links
+        costs = (scorer.weight_cost() for scorer in self._scorers_of(Scorer).values())
+        prior = sum(costs, losses.new_zeros(())) / self._distinct_links
+        return losses @ gold.weights + (prior - prior.detach())  # It pulls, and is not reported.

@@ -29,9 +29,12 @@ class TableThesaurus:
 
     @cached_property
     def _entries(self) -> tuple[list[str], Tensor]:
-        """The pieces that are words by themselves, and their directions."""
-        spelt = ((self._tokenizer.decode([id]).strip(), id) for id in range(len(self._table)))
-        whole = ((w, id) for w, id in spelt if len(w) > 1 and w.isalpha() and self._ids(w) == [id])
+        """The pieces that can be words by themselves, and their directions."""
+        probe = self._tokenizer.encode("a a", add_special_tokens=False).tokens[-1]
+        mark = probe.removesuffix("a")  # How the vocabulary starts a word.
+        pieces = ((self._tokenizer.id_to_token(id) or "", id) for id in range(len(self._table)))
+        starts = ((piece.removeprefix(mark), id) for piece, id in pieces if piece.startswith(mark))
+        whole = ((word, id) for word, id in starts if len(word) > 1 and word.isalpha())
         entries = dict(islice(whole, _WORDS))
         return list(entries), nn.functional.normalize(self._table[list(entries.values())].float())
 

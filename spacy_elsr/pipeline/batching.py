@@ -23,7 +23,8 @@ def make_batch(passages: Sequence[Passage], candidates: Sequence[list[Candidates
     for row, found in zip(evidence, flat, strict=True):
         row[: len(found.entities)] = found.evidence
     texts = list(chain.from_iterable(map(_mention_texts, passages, candidates)))
-    return Batch(texts, *map(torch.from_numpy, (evidence, priors_of(evidence), mask)))
+    tensor = torch.from_numpy
+    return Batch(texts, tensor(evidence), tensor(priors_of(evidence)), tensor(mask))
 
 
 def names_in(passage: Passage) -> frozenset[str]:

@@ -47,11 +47,11 @@ def make_training_batch(
     batch = make_batch([lesson.passage for lesson in lessons], candidates)
 
     answers, weights = [], []
-    for lesson, found in zip(lessons, candidates, strict=True):
+    for lesson, request, found in zip(lessons, requests, candidates, strict=True):
         answers += [
             _answers(*pair, batch.mask.shape[1]) for pair in zip(lesson.gold, found, strict=True)
         ]
-        weights += _weights(lesson.gold, found)
+        weights += _weights(lesson.gold, found, request.forgetting)
     shares = torch.tensor(weights) / (sum(weights) or 1)
     types = [mention.types for lesson in lessons for mention in lesson.gold]
     return batch._replace(gold=Gold(torch.tensor(answers), shares, types))
@@ -84,10 +84,14 @@ def _answers(gold: Mention, found: Candidates, width: int) -> list[bool]:
     return [*right, *[False] * (width - len(right)), not any(right)]
 
 
-def _weights(gold: list[Mention], found: list[Candidates]) -> list[float]:
-    """Ten repeats of one link in a document teach less than ten different links."""
+def _weights(gold: list[Mention], found: list[Candidates], forgetting: float) -> list[float]:
+    """Ten repeats of one link in a document teach less than ten different links.
+
+    What a corpus leaves NIL is partly its own habit, so text that looks new learns less of it.
+    """
+    worth = {"": 0.0, NIL: (1 - 0.75 * forgetting) ** 2}
     links = [
         (candidates.name, mention.kb_id) for mention, candidates in zip(gold, found, strict=True)
     ]
     repeats = Counter(links)
-    return [repeats[name, id] ** -0.5 if id else 0.0 for name, id in links]
+    return [worth.get(id, 1) * repeats[name, id] ** -0.5 for name, id in links]

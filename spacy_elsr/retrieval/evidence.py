@@ -66,7 +66,7 @@ COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 # Log-odds against NIL, for each unit of evidence.
 _WEIGHTS = {
-    "bias": -7.25,
+    "bias": -7.0,
     "same_text": 0.5,
     "same_key": -1.5,  # An exact match also has the top value of every similarity below.
     "inflected": 2.0,
@@ -93,7 +93,7 @@ _WEIGHTS = {
     "relative_fame": 4.0,
     "link_share": 5.0,
     "near_link": 1.0,
-    "learned_name": 5.0,
+    "learned_name": 7.5,
     "namesakes": -0.25,
     "nil_share": -7.0,
     "unknown_antecedent": -1.5,

@@ -8,6 +8,7 @@ from ..kb import NIL
 from .table import Table
 
 _INHERITED = 3
+_SYNONYMOUS = 0.6
 
 
 def add_name_evidence(table: Table) -> None:
@@ -28,11 +29,12 @@ def note_likeliest(table: Table) -> None:
 
 def _add_paraphrases(table: Table) -> None:
     likeness = table.of_ids(pool.paraphrased for pool in table.pools) * (1 - table["same_key"])
+    # Against a name that the KB lists, "Norway" is too unlike "Sweden" to count.
+    likeness *= (table.sum(table["same_key"]) == 0) | (likeness >= _SYNONYMOUS)
     table["paraphrase"] = likeness > 0
     table["paraphrase_likeness"] = likeness
     # A paraphrase stands in for the likeness that the spelling lacks.
     table["paraphrase_gap"] = likeness * (1 - table["characters"])
-    table["unmatched_proper_name"] *= likeness == 0
 
 
 def _weigh_rivals(table: Table) -> None:

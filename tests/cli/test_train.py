@@ -28,7 +28,7 @@ def command(monkeypatch):
 
 @pytest.fixture
 def train(command, tiny_encoder, tmp_path):
-    config = write_config(tmp_path / "config.cfg", steps=4, frozen=2, encoder=tiny_encoder)
+    config = write_config(tmp_path / "config.cfg", steps=4, encoder=tiny_encoder)
 
     def run(*options, kb=ENTITIES, corpus=None):
         path = ASSETS / "train.jsonl" if corpus is None else tmp_path / "labels.jsonl"

@@ -24,7 +24,7 @@ def test_the_papers_example(project):
 
 def test_index_train_and_evaluate_against_a_server(index_url, tiny_encoder, tmp_path):
     folder = tmp_path / "a folder with spaces"
-    config = write_config(clone(folder) / "my config.cfg", steps=4, frozen=2, encoder=tiny_encoder)
+    config = write_config(clone(folder) / "my config.cfg", steps=4, encoder=tiny_encoder)
     run_workflow(folder, "index", kb=index_url)
     run_workflow(folder, "train", kb=index_url, config=config, name="served", gpu_id=-1)
     run_workflow(folder, "evaluate", name="served")
@@ -34,7 +34,7 @@ def test_index_train_and_evaluate_against_a_server(index_url, tiny_encoder, tmp_
 
 
 def test_plain_spacy_train(tiny_encoder, tmp_path):
-    config = write_config(tmp_path / "config.cfg", steps=4, frozen=2, encoder=tiny_encoder)
+    config = write_config(tmp_path / "config.cfg", steps=4, encoder=tiny_encoder)
     paths = {"kb": ENTITIES, "train": ASSETS / "train.jsonl", "dev": ASSETS / "dev.jsonl"}
     spacy_train(config, tmp_path, overrides={f"paths.{k}": str(v) for k, v in paths.items()})
     assert link(spacy.load(tmp_path / "model-best"), "[Madrid]") == ["madrid"]

@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from spacy_elsr.models.interaction import interact
+from spacy_elsr.models.interaction import OPERATIONS, POOLINGS, Side, interact, match
 
 
 def paper(context, description):
@@ -47,7 +47,20 @@ def test_a_padded_batch_agrees_with_the_papers_equations():
     torch.manual_seed(0)
     context, description = torch.randn(3, 7, 4), torch.randn(3, 5, 4)
     n, m = [7, 1, 4], [2, 5, 1]
-    matching = interact(context, uniform(n, 7), description, uniform(m, 5))
+    sides = interact(Side(context, uniform(n, 7)), Side(description, uniform(m, 5)))
+    matching = match(*sides, OPERATIONS)
     for pair in range(3):
         expected = paper(context[pair, : n[pair]].tolist(), description[pair, : m[pair]].tolist())
         assert matching[pair].tolist() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("pooling", "expected"), [("mean", [2, 5]), ("cls", [1, 4])])
+def test_the_poolings_that_replace_the_interaction(pooling, expected):
+    context = Side(torch.tensor([[[1.0], [3.0], [99.0]]]), uniform([2], 3))
+    description = Side(torch.tensor([[[4.0], [6.0]]]), uniform([2], 2))
+    assert [side.item() for side in POOLINGS[pooling](context, description)] == expected
+
+
+def test_matching_uses_only_the_chosen_operations():
+    context, description = torch.tensor([[3.0]]), torch.tensor([[2.0]])
+    assert match(context, description, ["product", "difference"]).tolist() == [[1, 6]]

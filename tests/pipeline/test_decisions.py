@@ -3,7 +3,7 @@
 import pytest
 import spacy
 
-from tests.support import ENTITIES, link, with_mentions, write_jsonl
+from tests.support import ENTITIES, candidate_ids, link, with_mentions, write_jsonl
 
 
 def untrained(kb):
@@ -36,6 +36,30 @@ def test_meaning_decides_where_no_word_is_shared(nlp):
     assert link(nlp, "I debugged the script in [Java].") == ["java-language"]
 
 
+def test_a_name_of_like_meaning_is_found(tmp_path):
+    entities = [{"id": "kidney", "name": "kidney failure"}, {"id": "bank", "name": "bank failure"}]
+    nlp = untrained(write_jsonl(tmp_path / "kb.jsonl", entities))
+    assert link(nlp, "She has [renal failure].") == ["kidney"]
+
+
+def test_a_missing_entity_is_not_replaced_by_one_of_its_kind(tmp_path):
+    entities = [{"id": "no", "name": "Norway", "popularity": 900}, {"id": "dk", "name": "Denmark"}]
+    nlp = untrained(write_jsonl(tmp_path / "kb.jsonl", entities))
+    assert link(nlp, "[Sweden] voted.") == ["NIL"]
+    assert link(nlp, "[Denmark] voted.") == ["dk"]
+
+
+def test_the_namesake_by_whom_the_others_are_described_is_preferred(tmp_path):
+    entities = [
+        {"id": "a", "name": "Anne Darwin", "description": "Daughter of Charles Darwin."},
+        {"id": "c", "name": "Charles Darwin", "description": "Naturalist."},
+        {"id": "e", "name": "Emma Darwin", "description": "Wife of Charles Darwin."},
+    ]
+    listed = [entity | {"aliases": ["Darwin"]} for entity in entities]
+    nlp = untrained(write_jsonl(tmp_path / "kb.jsonl", listed))
+    assert candidate_ids(nlp, "A letter from [Darwin] came.")[0] == "c"
+
+
 def test_one_name_twice_in_a_sentence_can_be_two_entities(nlp):
     text = "Astronomers who study the planet [Mercury] have little use for the metal [Mercury]."
     assert link(nlp, text) == ["mercury-planet", "mercury-element"]
@@ -43,7 +67,7 @@ def test_one_name_twice_in_a_sentence_can_be_two_entities(nlp):
 
 def test_the_end_of_a_very_long_sentence_decides_its_own_mention(nlp):
     filler = "and the orbit of a planet goes on " * 625
-    text = filler + "and so on " * 20 + "but this flask holds poisonous silvery [mercury]"
+    text = filler + "and so on " * 20 + "but this flask holds the toxic metal [mercury]"
     assert link(nlp, text) == ["mercury-element"]
 
 

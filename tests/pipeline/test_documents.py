@@ -7,7 +7,7 @@ from spacy.vocab import Vocab
 
 from spacy_elsr.errors import InputError
 from spacy_elsr.pipeline.batching import make_batch
-from tests.support import ENTITIES, link, with_mentions, write_jsonl
+from tests.support import ENTITIES, link, transformer, with_mentions, write_jsonl
 
 
 def links_of(spans):
@@ -160,11 +160,10 @@ def test_scorers_can_be_left_out(make_nlp, left_out):
     assert len(nlp(with_mentions(nlp, "[Mercury]")).ents[0]._.kb_candidates) == 3
 
 
-def test_each_text_is_encoded_once(make_nlp):
-    nlp = make_nlp(model={"decided": 1.0})
+def test_each_text_is_encoded_once(make_nlp, tiny_encoder):
+    nlp = make_nlp(model={"decided": 1.0, "encoder": transformer(tiny_encoder)})
     encoded = []
-    transformer = nlp.get_pipe("elsr_linker").ranker.encoder.transformer
-    transformer.register_forward_pre_hook(
+    nlp.get_pipe("elsr_linker").ranker.encoder.transformer.register_forward_pre_hook(
         lambda _, args, kwargs: encoded.extend(
             tuple(ids[mask].tolist())
             for ids, mask in zip(kwargs["input_ids"], kwargs["attention_mask"], strict=True)

@@ -11,7 +11,7 @@ from spacy_elsr.formats import Document, Mention
 from spacy_elsr.kb.embedded import EmbeddedStore
 from spacy_elsr.pipeline.gold import make_example
 from spacy_elsr.pipeline.training import read_examples
-from tests.support import ASSETS, ENTITIES, candidate_ids, example, link, write_jsonl
+from tests.support import ASSETS, ENTITIES, candidate_ids, example, link, transformer, write_jsonl
 
 
 def train(nlp, examples, steps=10):
@@ -34,8 +34,8 @@ def test_a_blank_pipeline_trains_and_leaves_the_examples_alone(make_nlp):
 
 
 @pytest.mark.parametrize("frozen", [False, True])
-def test_the_encoder_is_trained_unless_frozen(make_nlp, frozen):
-    nlp = make_nlp()
+def test_the_encoder_is_trained_unless_frozen(make_nlp, frozen, tiny_encoder):
+    nlp = make_nlp(model={"encoder": transformer(tiny_encoder)})
     encoder = nlp.get_pipe("elsr_linker").ranker.encoder
     encoder.freeze(frozen)
     weights = encoder.transformer.encoder.layer[-1].output.dense.weight
@@ -44,13 +44,13 @@ def test_the_encoder_is_trained_unless_frozen(make_nlp, frozen):
     assert torch.equal(weights, before) == frozen
 
 
-def test_no_cached_state_outlives_an_update_of_the_encoder(make_nlp):
-    nlp = make_nlp()
+def test_no_cached_state_outlives_an_update_of_the_encoder(make_nlp, tiny_encoder):
+    nlp = make_nlp(model={"encoder": transformer(tiny_encoder)})
     encoder = nlp.get_pipe("elsr_linker").ranker.encoder
     pieces = encoder.wordpieces.beginnings(["a toxic metal"], 16)
-    (before,) = encoder.eval()(pieces)
+    before = encoder.eval()(pieces).vectors
     train(nlp, [example(nlp, "[Mercury|mercury-god] met [Venus|venus-goddess].")])
-    assert not torch.equal(encoder.eval()(pieces)[0], before)
+    assert not torch.equal(encoder.eval()(pieces).vectors, before)
 
 
 def test_gold_tokens_may_differ_from_the_tokenizers(make_nlp, tmp_path):

@@ -23,12 +23,12 @@ class _Candidates(NamedTuple):
     """The distinct shortlisted entities, and each pair's index among them."""
 
     entities: list[Entity]
-    index: Tensor  # M, K
+    places: Tensor  # M, K
     mask: Tensor  # M, K
 
     def spread(self, vectors: Tensor) -> Tensor:
         """M, K, width. The spare row keeps this working where there is no entity."""
-        return nn.functional.embedding(self.index, nn.functional.pad(vectors, (0, 0, 0, 1)))
+        return nn.functional.embedding(self.places, nn.functional.pad(vectors, (0, 0, 0, 1)))
 
 
 class GuptaScorer(TypingScorer):
@@ -45,7 +45,7 @@ class GuptaScorer(TypingScorer):
         local = StateContext(setup.encoder) if reads_states else LstmContext(words, settings)
         self.mentions = MentionEncoder(local, settings)
         self.entities = EntityEncoder(words, settings)
-        self.trust = nn.Parameter(torch.zeros(())) if settings.as_evidence else None
+        self.trust = nn.Parameter(torch.zeros(1)) if settings.as_evidence else None
 
     def enrol(self, syllabus: Syllabus) -> None:
         self.entities.learned.extend(entity.id for entity in syllabus.entities)
@@ -100,9 +100,9 @@ class GuptaScorer(TypingScorer):
             yield typing_loss(learned, types.vectors, own_types)
         if "description" in wanted:
             places = torch.tensor(known, dtype=torch.long, device=right.device)
-            right = right & torch.isin(found.index, places)
+            right = right & torch.isin(found.places, places)
             rows = right.any(1)
-            answers = found.index.gather(1, right.int().argmax(1, keepdim=True))[rows, 0].tolist()
+            answers = found.places.gather(1, right.int().argmax(1, keepdim=True))[rows, 0].tolist()
             described = self.entities.descriptions([found.entities[i] for i in answers])
             rivals = found.spread(vectors.index_copy(0, places, learned))[rows]
             yield linking_loss(among_candidates(described, rivals, found.mask[rows]), right[rows])
