@@ -5,14 +5,12 @@ python benchmarks/accuracy.py DATA --pipeline DIR        # trained, and with ELS
 python benchmarks/accuracy.py DATA --ner en_core_web_sm  # from raw text, behind a NER
 """
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import spacy
 import typer
-
-from spacy_elsr.pipeline.training import read_examples
+from runs import report, scores_of
 
 
 def main(
@@ -45,17 +43,13 @@ def main(
         }
     weights = linker.ranker.combiner.weights
 
-    def score(name: str) -> dict[str, float]:
-        scores = nlp.evaluate(list(read_examples(nlp, data / f"{name}.jsonl.gz")))
-        return {k[4:]: round(v, 4) for k, v in scores.items() if k[:4] == "nel_" and v is not None}
-
     for name in split or ["test"]:
-        scores = score(name)
+        scores = scores_of(nlp, data, name)
         if pipeline and not ner:
             weights["elsr"] = 0.0
-            scores["accuracy_without_elsr"] = score(name)["accuracy"]
+            scores["accuracy_without_elsr"] = scores_of(nlp, data, name)["accuracy"]
             del weights["elsr"]
-        print(json.dumps({"data": f"{data.name}/{name}", **scores}), flush=True)
+        report(data, name, **scores)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from spacy_elsr.errors import InputError
 from spacy_elsr.pipeline.batching import make_batch
 from tests.support import ENTITIES, link, transformer, with_mentions, write_jsonl
 
+BY_NAME = {"scorers": {"similarity": None}}  # The tiny encoder's cosines are noise.
+
 
 def links_of(spans):
     return [(span.kb_id_, span._.kb_score, span._.kb_candidates) for span in spans]
@@ -31,14 +33,14 @@ def test_exactly_the_given_spans_are_linked(make_nlp):
 
 def test_overlapping_spans_link_in_a_group(make_nlp, tmp_path):
     entities = [{"id": "bank", "name": "Bank of England"}, {"id": "england", "name": "England"}]
-    nlp = make_nlp(write_jsonl(tmp_path / "kb.jsonl", entities), spans_key="names")
+    nlp = make_nlp(write_jsonl(tmp_path / "kb.jsonl", entities), spans_key="names", model=BY_NAME)
     doc = nlp.make_doc("The Bank of England met.")
     doc.spans["names"] = [doc[1:4], doc[3:4]]
     assert [span.kb_id_ for span in nlp(doc).spans["names"]] == ["bank", "england"]
 
 
 def test_an_empty_span_is_nil(make_nlp):
-    nlp = make_nlp(spans_key="names")
+    nlp = make_nlp(spans_key="names", model=BY_NAME)
     doc = nlp.make_doc("Mercury rose")
     doc.spans["names"] = [doc[0:0], doc[0:1], doc[2:2]]
     assert [span.kb_id_[:3] for span in nlp(doc).spans["names"]] == ["NIL", "mer", "NIL"]

@@ -1,0 +1,91 @@
+"""A saved pipeline on the smallest and the largest inputs, made of a data folder's text.
+
+    OMP_NUM_THREADS=1 python benchmarks/stress.py DATA PIPELINE [--documents 100000]
+
+It prints the time of one short document, the cost of a mention in a huge one, and the memory of a
+long stream. Reading memory needs Linux.
+"""
+
+import time
+from collections.abc import Iterator
+from itertools import count, cycle, islice
+from pathlib import Path
+from statistics import median
+
+import spacy
+import typer
+from runs import report
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from systems.timing import documents, rate
+
+AROUND = 15
+MILLION, MANY = 1_000_000, 10_000
+
+
+def excerpts(docs: list[Doc]) -> Iterator[Span]:
+    """About a sentence around every third mention."""
+    for doc in docs:
+        for ent in doc.ents[::3]:
+            yield doc[max(ent.start - AROUND, 0) : ent.end + AROUND]
+
+
+def short_document(nlp: Language, excerpt: Span, number: int) -> Doc:
+    """The number makes it a text that no cache has seen."""
+    doc = nlp.make_doc(f"{excerpt.text} {number}")
+    offsets = [
+        (e.start_char - excerpt.start_char, e.end_char - excerpt.start_char) for e in excerpt.ents
+    ]
+    doc.ents = list(filter(None, (doc.char_span(*at, "ENT") for at in offsets)))
+    return doc
+
+
+def latency(nlp: Language, dev: list[Doc], test: list[Doc]) -> float:
+    list(nlp.pipe(dev))
+    times = []
+    for excerpt in islice(excerpts(test), 300):
+        start = time.perf_counter()
+        nlp(short_document(nlp, excerpt, 0))
+        times.append(time.perf_counter() - start)
+    return 1000 * median(times)
+
+
+def huge_document(docs: list[Doc]) -> Doc:
+    parts, characters, mentions = [], 0, 0
+    for doc in cycle(docs):
+        if characters >= MILLION and mentions >= MANY:
+            break
+        parts.append(doc)
+        characters, mentions = characters + len(doc.text), mentions + len(doc.ents)
+    return Doc.from_docs(parts)
+
+
+def private_megabytes() -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) // 1024
+
+
+def main(
+    data: Path, pipeline: Path, stream: int = typer.Option(100_000, "--documents", min=0)
+) -> None:
+    def load() -> tuple[Language, list[Doc], list[Doc]]:
+        nlp = spacy.load(pipeline)
+        return nlp, *(documents(nlp, data / f"{split}.jsonl.gz") for split in ("dev", "test"))
+
+    report(data, "short document", milliseconds=latency(*load()))
+    nlp, dev, test = load()
+    report(data, "usual documents", **rate(nlp.pipe, dev, test))
+    nlp, dev, test = load()
+    huge = huge_document(test)
+    figures = rate(nlp.pipe, dev, [huge])
+    report(data, "huge document", characters=len(huge.text), mentions=len(huge.ents), **figures)
+
+    nlp, _, test = load()
+    texts = map(short_document, cycle([nlp]), cycle(excerpts(test)), count())
+    for done, _ in enumerate(islice(nlp.pipe(texts), stream), 1):
+        if done % 20_000 == 0:
+            report(data, "stream", documents=done, megabytes=private_megabytes())
+
+
+if __name__ == "__main__":
+    typer.run(main)
