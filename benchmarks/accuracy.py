@@ -12,6 +12,23 @@ import spacy
 import typer
 from runs import report, scores_of
 
+from spacy_elsr.pipeline import Linker
+from spacy_elsr.pipeline.evaluation import linked_examples
+from spacy_elsr.pipeline.gold import GoldIds
+from spacy_elsr.pipeline.scoring import outcomes_of, share
+from spacy_elsr.pipeline.training import read_examples
+
+
+def untrained_on_unseen(trained: Linker, corpus: Path) -> float | None:
+    """What `accuracy_unseen` was before training."""
+    nlp = spacy.blank(trained.vocab.lang)
+    linker = nlp.add_pipe("elsr_linker", config={"kb": trained.kb.store.location})
+    examples = list(read_examples(nlp, corpus))
+    linked = linked_examples(linker, examples, GoldIds(examples, None, linker.kb))
+    outcomes = (outcome for example in linked for outcome in outcomes_of(example, None))
+    seen = trained.slot.retriever.counts.by_entity
+    return share([o.rank == 0 for o in outcomes if o.in_kb and o.gold.kb_id not in seen])
+
 
 def main(
     data: Path,
@@ -49,6 +66,7 @@ def main(
             weights["elsr"] = 0.0
             scores["accuracy_without_elsr"] = scores_of(nlp, data, name)["accuracy"]
             del weights["elsr"]
+            scores["untrained_on_unseen"] = untrained_on_unseen(linker, data / f"{name}.jsonl.gz")
         report(data, name, **scores)
 
 

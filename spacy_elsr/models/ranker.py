@@ -143,5 +143,5 @@ class Ranker(nn.Module):
             own = scorer.own_loss(scores[name]) * shortlist
             losses = losses + own.sum(1) / shortlist.sum(1).clamp(min=1)
         costs = (scorer.weight_cost() for scorer in self._scorers_of(Scorer).values())
-        prior = sum(costs, losses.new_zeros(())) / self._distinct_links
+        prior = (losses.new_zeros(()) + sum(costs)) / self._distinct_links
         return losses @ gold.weights + (prior - prior.detach())  # It pulls, and is not reported.
