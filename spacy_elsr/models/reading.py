@@ -13,7 +13,7 @@ from ..kb import Entity
 from ..kb.names import name_key
 from ..sentences import first_sentence
 from .batch import Batch, MentionText
-from .encoder import Encoder, States
+from .encoder import Encoder
 from .wordpieces import Pieces, WordPieces
 
 _DESCRIPTION_CHARS = 2000
@@ -74,9 +74,7 @@ def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Readi
         split.beginnings((text_of(m.entities[c]) for m, c in chosen), extent.description),
         *_unlike_names(split, chosen, extent.name),
     ]
-    (states, pieces, _), (sentence, lead, description, own_name, closest_name) = _encode(
-        encoder, texts
-    )
+    states, pieces, (sentence, lead, description, own_name, closest_name) = _encode(encoder, texts)
 
     position = torch.arange(sentence.shape[1], device=states.device)
     start, end = torch.tensor([(w.start, w.end) for w in windows], device=states.device).T[
@@ -99,7 +97,7 @@ def _unlike_names(
     return [[p if wanted else () for p, wanted in zip(s, unlike, strict=True)] for s in sides]
 
 
-def _encode(encoder: Encoder, texts: Sequence[list[Pieces]]) -> tuple[States, list[Tensor]]:
+def _encode(encoder: Encoder, texts: Sequence[list[Pieces]]) -> tuple[Tensor, Tensor, list[Tensor]]:
     distinct = [pieces for pieces in dict.fromkeys(chain.from_iterable(texts)) if pieces]
     vectors, pieces, rows = encoder(distinct)
     first_position = dict(zip(distinct, accumulate(map(len, distinct), initial=0), strict=False))
@@ -112,5 +110,4 @@ def _encode(encoder: Encoder, texts: Sequence[list[Pieces]]) -> tuple[States, li
         return torch.from_numpy(table).to(vectors.device)
 
     pad = nn.functional.pad
-    padded = States(pad(vectors, (0, 0, 1, 0)), pad(pieces, (1, 0), value=-1), rows + 1)
-    return padded, [index(kind) for kind in texts]
+    return pad(vectors, (0, 0, 1, 0)), pad(pieces, (1, 0), value=-1), list(map(index, texts))

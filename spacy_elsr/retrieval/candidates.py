@@ -7,7 +7,7 @@ import numpy
 from numpy.typing import NDArray
 
 from ..kb import Entity
-from .entries import Entries, flattened
+from .entries import Entries, flattened, ranges
 from .evidence import COLUMN, COLUMNS, Floats, priors_of, probabilities
 from .pool import Pool
 from .study import Study
@@ -57,7 +57,7 @@ def best_candidates(
     pools = numpy.array([pool for pool, *_ in mentions])
     counts = kept[pools]
     firsts = counts.cumsum() - counts
-    rows = ranking[numpy.repeat(table.starts[pools] - firsts, counts) + numpy.arange(counts.sum())]
+    rows = ranking[ranges(table.starts[pools], counts)]
     evidence = numpy.ascontiguousarray(table.columns.T)[rows]
 
     around = [_around(text, start, end, terms) for _, text, start, end in mentions]

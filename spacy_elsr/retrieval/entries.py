@@ -20,6 +20,11 @@ def flattened(groups: Sequence[Sequence[int]]) -> tuple[NDArray, NDArray]:
     return terms, numpy.repeat(numpy.arange(len(groups)), list(map(len, groups)))
 
 
+def ranges(starts: NDArray, lengths: NDArray) -> NDArray:
+    """The numbers of each range, end to end."""
+    return numpy.repeat(starts - lengths.cumsum() + lengths, lengths) + numpy.arange(lengths.sum())
+
+
 class Entries:
     """One entry for each term of each row, as parallel arrays, sorted by term and then by pool.
 
@@ -64,9 +69,7 @@ class Entries:
         slots, known = _find(self._pool_keys, paired(terms, pools))
         counts = self._holders[slots] * self._is_new[slots]
         firsts = (self._holders.cumsum() - self._holders)[slots]
-        entries = numpy.repeat(firsts - counts.cumsum() + counts, counts) + numpy.arange(
-            counts.sum()
-        )
+        entries = ranges(firsts, counts)
         return entries, numpy.repeat(known.nonzero()[0], counts), numpy.repeat(counts, counts)
 
 

@@ -77,13 +77,13 @@ class NameMatcher:
         self.may_be_derived = len(self.words) == 1 and len(self.key) > _SHORT_CHARS
         self._numbers = set(filter(str.isdigit, self.words))
         # A long word may end otherwise, and weighs more, as it tends to be rarer.
+        total = sum(min(len(word), 10) for word in self.content)
         self._probes = [
             (
                 f" {word} " if len(word) <= STEM_CHARS else f" {word[: max(len(word) - 3, 5)]}",
-                weight,
+                min(len(word), 10) / total,
             )
             for word in self.content
-            for weight in [min(len(word), 10) / sum(min(len(w), 10) for w in self.content)]
         ]
 
     def match(self, profile: Profile, by_words: float = 0, by_grams: float = 0) -> NameMatch:
