@@ -2,10 +2,10 @@
 
 import re
 
-# A stop after a short capitalised word ends no sentence.
+# A stop after a short capitalised word ends no sentence. One opening set makes the scan quick.
 _END = re.compile(
-    r"(?:[.!?](?<!\b[A-Z].)(?<!\b[A-Z][a-z].)(?<!\b[A-Z][a-z]{2}.)[\"')”]?\s+|\n\s*)(?=[^\sa-z])"
-    r"|[。！？]"
+    r"[.!?\n。！？](?:(?<=[。！？])|(?:(?<=\n)\s*"
+    r"|(?<!\n)(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)(?<!\b[A-Z][a-z]{2}.)[\"')”]?\s+)(?=[^\sa-z]))"
 )
 
 
