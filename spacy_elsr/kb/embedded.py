@@ -13,7 +13,7 @@ from .entity import Entity
 from .entity_table import EntityTable
 from .folder import current_generation, is_kb_folder, new_generation, writer_lock
 from .name_index import write_index
-from .store import Hit, Query
+from .store import Hit, Query, answer_each
 from .view import INDEX, TABLE, View
 
 _FAILURES = (OSError, sqlite3.Error, ValueError)  # tantivy raises ValueError.
@@ -66,12 +66,18 @@ class EmbeddedStore:
 
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
         with self._reading() as view:
-            return [view.search(query.bounded()) if query.can_match else [] for query in queries]
+            return answer_each(queries, view.search)
+
+    def most_prominent(self, count: int) -> list[str]:
+        with self._reading() as view:
+            rows = view.index.most_prominent(count)
+            ids = view.table.ids_of(rows)
+            return [ids[row] for row in rows if row in ids]
 
     def known_keys(self, keys: Collection[str]) -> set[str]:
         with self._reading() as view:
-            likely = filter(view.index.may_have_key, keys)
-            return {key for key in likely if view.search(Query("keys", (key,), 1))}
+            likely = (Query("keys", (key,), 1) for key in keys if view.index.may_have_key(key))
+            return {query.terms[0] for query, hits in view.search(likely).items() if hits}
 
     def add(self, entities: Iterable[Entity]) -> None:
         with self._writing() as (generation, table):

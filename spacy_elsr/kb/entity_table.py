@@ -101,8 +101,8 @@ class EntityTable:
         self._note_change(-len(rows))
         return len(rows)
 
-    def _for_each(self, statement: str, values: Iterable[object]) -> Iterator[Any]:
-        for batch in batched(values, _BATCH_VALUES):
+    def _for_each(self, statement: str, values: Iterable[str | int]) -> Iterator[Any]:
+        for batch in batched(sorted(values), _BATCH_VALUES):
             yield from self._db.execute(statement.format(",".join("?" * len(batch))), batch)
 
     def _note_change(self, growth: int, last_row: int = 0) -> None:

@@ -1,10 +1,11 @@
 """The embedded store's search index. It maps terms to rows of the entity table."""
 
+import math
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import tantivy
 
@@ -13,7 +14,12 @@ from .names import index_terms
 from .scratch import ScratchFolder
 from .store import ENTITY_FIELDS, NAME_FIELDS, Query
 
+_Hits = list[tuple[Any, tantivy.DocAddress]]
+
 _WRITER_BYTES = 200_000_000
+_NAMES_PER_ROW, _SPARE_NAMES = 4, 32
+# tantivy can't break ties by prominence itself. Past this many names, we stop doing it.
+_TIE_DEPTH = 250
 
 
 def _schema() -> tantivy.Schema:
@@ -45,35 +51,60 @@ class NameIndex:
         index.config_reader(reload_policy="manual")
         self._searcher = index.searcher()
 
-    def search(self, query: Query, limit: int) -> list[tuple[int, float]]:
-        """Rows and their scores. A row recurs for each of its names that matches."""
+    def search(self, query: Query, count: int) -> dict[int, float]:
+        """The best `count` rows, in order, with their scores."""
         by_name = query.field in NAME_FIELDS
         occur = tantivy.Occur.Should if by_name else tantivy.Occur.Must
-        clauses = [
-            (occur, tantivy.Query.term_query(_SCHEMA, query.field, term, "freq"))
-            for term in query.terms
-        ]
-        hits = self._searcher.search(
-            tantivy.Query.boolean_query(clauses),
-            limit,
-            count=False,
-            order_by_field=None if by_name else "prominence",
-        ).hits
-        addresses = [address for _, address in hits]
-        rows = self._values("row", addresses)
-        if not by_name:
-            return [(row, 1.0) for row in rows]
-        # Equal names can differ in a score's last bits, with the order of its sum.
-        scores = [round(score, 4) or score for score, _ in hits]
-        ranked = zip(scores, self._values("prominence", addresses), rows, strict=True)
-        return [(row, score) for score, _, row in sorted(ranked, reverse=True)]
+        terms = [tantivy.Query.term_query(_SCHEMA, query.field, t, "freq") for t in query.terms]
+        joined = tantivy.Query.boolean_query([(occur, term) for term in terms])
+        return self._best_named(joined, count) if by_name else self._by_prominence(joined, count)
 
-    def _values(self, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:
+    def most_prominent(self, count: int) -> list[int]:
+        # Only one of an entity's documents has its keys.
+        return list(self._by_prominence(tantivy.Query.regex_query(_SCHEMA, "keys", ".+"), count))
+
+    def _by_prominence(self, query: tantivy.Query, count: int) -> dict[int, float]:
+        hits = self._searcher.search(query, count, count=False, order_by_field="prominence").hits
+        return dict.fromkeys(self._values("row", hits), 1.0)
+
+    def _best_named(self, query: tantivy.Query, count: int) -> dict[int, float]:
+        """Dig deeper while one entity's many names, or a tie, may hide a better row."""
+        depth = count * _NAMES_PER_ROW + _SPARE_NAMES
+        while True:
+            hits = self._searcher.search(query, depth, count=False).hits
+            best = self._leaders(hits, count)
+            cuts_a_tie = bool(hits) and min(best.values()) == _rounded(hits[-1][0])
+            if len(hits) < depth or (
+                len(best) == count and not (cuts_a_tie and depth < _TIE_DEPTH)
+            ):
+                return best
+            depth *= 6
+
+    def _leaders(self, hits: _Hits, count: int) -> dict[int, float]:
+        """The first `count` rows, by the score of their best name and then by prominence."""
+        scores: dict[int, float] = {}
+        firsts, last = [], math.inf
+        for row, hit in zip(self._values("row", hits), hits, strict=True):
+            if row not in scores:
+                if (score := _rounded(hit[0])) < last and len(scores) >= count:
+                    break
+                scores[row] = last = score
+                firsts.append(hit)
+        ranked = zip(scores.values(), self._values("prominence", firsts), scores, strict=True)
+        return {row: score for score, _, row in sorted(ranked, reverse=True)[:count]}
+
+    def _values(self, field: str, hits: _Hits) -> list[int]:
+        addresses = [address for _, address in hits]
         return cast(list[int], self._searcher.fast_field_values(field, addresses))
 
     def may_have_key(self, key: str) -> bool:
         """A quick test that can still say yes for a removed entity."""
         return self._searcher.doc_freq("keys", key) > 0
+
+
+def _rounded(score: float) -> float:
+    """Equal names can differ in a score's last bits, with the order of its sum."""
+    return round(score * 1e4) / 1e4 or score
 
 
 def write_index(

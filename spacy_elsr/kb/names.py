@@ -28,6 +28,8 @@ def split_words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    if plain.isascii():
+        return _ASCII_WORD.findall(plain)
     return _WORD.findall(unicodedata.normalize("NFC", plain).translate(_STROKED))
 
 

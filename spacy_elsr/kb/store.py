@@ -1,6 +1,6 @@
 """What a store must do. Retrieval policy lives above it, so all stores link alike."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from ..errors import StoreError
@@ -29,14 +29,6 @@ class Query(NamedTuple):
     terms: tuple[str, ...]
     limit: int
 
-    @property
-    def can_match(self) -> bool:
-        return bool(self.terms) and self.limit > 0
-
-    def bounded(self) -> "Query":
-        """Cut to what every store can answer, so that all answer alike."""
-        return Query(self.field, self.terms[:MAX_TERMS], min(self.limit, MAX_LIMIT))
-
 
 class Hit(NamedTuple):
     id: str
@@ -61,6 +53,9 @@ class Store(Protocol):
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
         """Each query's distinct entities, best first. A query with no terms finds none."""
 
+    def most_prominent(self, count: int) -> list[str]:
+        """The ids of at most `count` entities, the most prominent first."""
+
     def known_keys(self, keys: Collection[str]) -> set[str]:
         """Those of the name keys that some entity has."""
 
@@ -69,6 +64,20 @@ class Store(Protocol):
 
     def remove(self, ids: Collection[str]) -> int:
         """Return how many of the entities existed."""
+
+
+def answer_each(
+    queries: Sequence[Query], look_up: Callable[[list[Query]], dict[Query, list[Hit]]]
+) -> list[list[Hit]]:
+    """`look_up` gets the distinct queries that can match, cut to what every store can answer."""
+    bounded = [
+        query
+        if query.limit <= MAX_LIMIT and len(query.terms) <= MAX_TERMS
+        else Query(query.field, query.terms[:MAX_TERMS], min(query.limit, MAX_LIMIT))
+        for query in queries
+    ]
+    found = look_up([query for query in dict.fromkeys(bounded) if query.terms and query.limit > 0])
+    return [list(found.get(query, ())) for query in bounded]
 
 
 def check_format(version: object, what: str, supported: int = FORMAT_VERSION) -> None:

@@ -2,21 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 
-from .batches import batched
 from .entity_table import EntityTable
 from .name_index import NameIndex, write_index
-from .store import NAME_FIELDS, Hit, Query
+from .store import Hit, Query
 
 TABLE = "entities.sqlite"
 INDEX = "names"
-
-# The index can't break ties by prominence itself. Past this many names, we stop doing it.
-_TIE_DEPTH = 300
 
 
 class View:
@@ -47,26 +42,21 @@ class View:
     def end(self) -> None:
         self.table.rollback()
 
-    def search(self, query: Query) -> list[Hit]:
-        """Dig deeper while dead rows, one entity's many names or a tie may hide a better hit."""
-        by_name = query.field in NAME_FIELDS
-        depth = query.limit * (4 if by_name else 1)
-        while True:
-            rows = self.index.search(query, depth)
-            hits = list(islice(self._entities_of(rows, query.limit), query.limit))
-            if len(rows) < depth:
-                return hits
-            cuts_a_tie = by_name and bool(hits) and hits[-1].score == rows[-1][1]
-            if len(hits) == query.limit and not (cuts_a_tie and depth < _TIE_DEPTH):
-                return hits
-            depth *= 6
-
-    def _entities_of(self, rows: list[tuple[int, float]], batch_size: int) -> Iterator[Hit]:
-        """Each live entity, with its best score."""
-        best = dict(reversed(rows))
-        for batch in batched(dict.fromkeys(row for row, _ in rows), batch_size):
-            ids = self.table.ids_of(batch)
-            yield from (Hit(ids[row], best[row]) for row in batch if row in ids)
+    def search(self, queries: Iterable[Query]) -> dict[Query, list[Hit]]:
+        """A query is asked again, for more, while dead rows leave its answer short."""
+        hits: dict[Query, list[Hit]] = {}
+        pending, factor = list(queries), 1
+        while pending:
+            found = {q: self.index.search(q, q.limit * factor) for q in pending}
+            ids = self.table.ids_of(set().union(*found.values()))
+            pending = []
+            for query, rows in found.items():
+                live = [Hit(ids[row], score) for row, score in rows.items() if row in ids]
+                hits[query] = live[: query.limit]
+                if len(live) < query.limit and len(rows) == query.limit * factor:
+                    pending.append(query)
+            factor *= 6
+        return hits
 
     def copy_to(self, generation: Path) -> None:
         with closing(EntityTable(generation / TABLE, create=True)) as copy:

@@ -122,6 +122,12 @@ def test_a_large_batch_keeps_its_order(store):
     assert [n for n, hits in enumerate(found) if hits] == [*range(200), 1500]
 
 
+def test_the_most_prominent_entities_come_first_and_once(store, monkeypatch):
+    monkeypatch.setattr("spacy_elsr.kb.elastic.store.MAX_LIMIT", 700)  # Several pages.
+    assert store.most_prominent(3) == ["Q29", "sj-1234", "many"]
+    assert sorted(store.most_prominent(5000)) == sorted(entity.id for entity in ENTITIES)
+
+
 def test_known_keys(store):
     known = {"paris", "*", "c++", *(f"oak{n}" for n in range(200))}
     assert store.known_keys([*known, "", "pari", "p.*", *map(str, range(12_000))]) == known

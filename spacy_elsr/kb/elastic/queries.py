@@ -6,6 +6,7 @@ from .documents import STATE_ID
 
 STATE: Json = {"query": {"ids": {"values": [STATE_ID]}}, "version": True}
 COUNT: Json = {"query": {"exists": {"field": "id"}}, "size": 0, "track_total_hits": True}
+_BY_PROMINENCE: Json = {"prominence": "desc"}
 
 
 def entities(ids: list[str]) -> Json:
@@ -19,12 +20,22 @@ def known_keys(keys: list[str]) -> Json:
 
 
 def lookup(query: Query) -> Json:
-    by_name = query.field in NAME_FIELDS
-    by_prominence = [{"prominence": "desc"}]
+    if query.field in NAME_FIELDS:
+        return _ids(_best_name(query), ["_score", _BY_PROMINENCE], query.limit)
+    return _ids(_every_term(query), [_BY_PROMINENCE], query.limit)
+
+
+def most_prominent(limit: int, after: int | None) -> Json:
+    """`after` is the prominence at which the last page ended."""
+    page = _ids(COUNT["query"], [_BY_PROMINENCE], limit) | {"docvalue_fields": ["id", "prominence"]}
+    return page if after is None else page | {"search_after": [after]}
+
+
+def _ids(query: Json, order: list[str | Json], limit: int) -> Json:
     return {
-        "query": _best_name(query) if by_name else _every_term(query),
-        "sort": ["_score", *by_prominence] if by_name else by_prominence,
-        "size": query.limit,
+        "query": query,
+        "sort": order,
+        "size": limit,
         "track_total_hits": False,
         "stored_fields": "_none_",
         "docvalue_fields": ["id"],

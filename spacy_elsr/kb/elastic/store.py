@@ -8,7 +8,7 @@ import msgspec
 from ...errors import StoreError
 from ..batches import batched
 from ..entity import Entity
-from ..store import MAX_LIMIT, NAME_FIELDS, Hit, Query
+from ..store import MAX_LIMIT, NAME_FIELDS, Hit, Query, answer_each
 from . import bulk, generations, queries, search
 from .address import Address
 from .connection import Connection, Item, Json
@@ -47,8 +47,19 @@ class ElasticStore:
         return {entity.id: entity for entity in msgspec.convert(records, list[Entity])}
 
     def search(self, queries: Sequence[Query]) -> list[list[Hit]]:
-        found = self._look_up([query for query in dict.fromkeys(queries) if query.can_match])
-        return [list(found.get(query, ())) for query in queries]
+        return answer_each(queries, self._look_up)
+
+    def most_prominent(self, count: int) -> list[str]:
+        ids: list[str] = []
+        after = None
+        while limit := min(count - len(ids), MAX_LIMIT):
+            (answer,) = search.run(self._server, [queries.most_prominent(limit, after)])
+            page = [hit["fields"] for hit in search.hits_of(answer)]
+            ids += [fields["id"][0] for fields in page]
+            if len(page) < limit:
+                break
+            after = page[-1]["prominence"][0]
+        return ids
 
     def known_keys(self, keys: Collection[str]) -> set[str]:
         answers = self._ask_about(keys, queries.known_keys)
@@ -71,7 +82,7 @@ class ElasticStore:
             yield from search.run(self._server, [ask(batch)])
 
     def _look_up(self, distinct: list[Query]) -> dict[Query, list[Hit]]:
-        answers = search.run(self._server, (queries.lookup(query.bounded()) for query in distinct))
+        answers = search.run(self._server, map(queries.lookup, distinct))
         return {
             query: [_hit(query, hit) for hit in search.hits_of(answer)]
             for query, answer in zip(distinct, answers, strict=True)
