@@ -21,6 +21,7 @@ _PLACE_WEIGHTS = (0.0, 0.0, 0.5, 1.0, 0.0, 1.0, 0.5, 0.0, 0.0, 0.0)
 # Rarer pieces would only let training learn single documents and entities by heart.
 _LEAST_DOCUMENTS, _LEAST_ENTITIES = 5, 8
 _DOCUMENT_PIECES, _DESCRIPTION_PIECES = 1024, 32
+_PAIRS_ON_A_CPU = 64  # Their alignments stay in its cache.
 _GAIN = 3.0  # Small weights learn fast, and eq. 3 needs states of about unit length.
 
 
@@ -90,8 +91,14 @@ class ElsrScorer(ReadingScorer):
         context = self._side(states, torch.cat([reading.sentence, reading.lead], 1))
         if self.marker is not None:
             context = self.marker(context, reading)
-        context = Side(*(part.index_select(0, reading.mention_of) for part in context))
-        scores = self.mlp(self._match(context, self._side(states, reading.description)))[:, 0]
+        size = _PAIRS_ON_A_CPU if states.is_cpu else len(reading.description)
+        matches = [
+            self._match(context.select(mentions), self._side(states, descriptions))
+            for mentions, descriptions in zip(
+                reading.mention_of.split(size), reading.description.split(size), strict=True
+            )
+        ]
+        scores = self.mlp(torch.cat(matches))[:, 0]
         if not self.settings.ranks_only:
             return scores
         totals = scores.new_zeros(len(reading.sentence)).index_add(0, reading.mention_of, scores)

@@ -19,8 +19,10 @@ class Comparison(nn.Module):
     def forward(self, features: Tensor, scores: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         standing = scores.detach().masked_fill(~mask, -1e4).softmax(1)[..., None]
         typical = standing.mT @ features
-        hidden = self.own(features) + self.rivals(features - typical) + standing * self.standing
-        hidden = nn.functional.gelu(hidden)
+        # own(features) + rivals(features - typical), with one product for each candidate.
+        hidden = nn.functional.linear(features, self.own.weight + self.rivals.weight)
+        hidden += self.own.bias - self.rivals(typical)
+        hidden = nn.functional.gelu(hidden.addcmul_(standing, self.standing))
         return hidden, scores + self.output(hidden)[..., 0]
 
 
@@ -41,8 +43,7 @@ class EvidenceScorer(CheapScorer):
     def forward(self, batch: Batch) -> Tensor:
         scores = batch.evidence @ (self.untrained + self.change)
         # A mention loses whole columns, so that none is relied on alone.
-        kept = torch.ones_like(batch.evidence[:, :1])
-        features = batch.evidence * nn.functional.dropout(kept, self.dropout, self.training)
+        features = nn.functional.dropout1d(batch.evidence.mT, self.dropout, self.training).mT
         for compare in self.comparisons:
             features, scores = compare(features, scores, batch.mask)
         return scores

@@ -14,6 +14,9 @@ class Side(NamedTuple):
     states: Tensor
     weights: Tensor
 
+    def select(self, rows: Tensor) -> "Side":
+        return Side(self.states.index_select(0, rows), self.weights.index_select(0, rows))
+
     def mean(self, values: Tensor) -> Tensor:
         return (self.weights[:, None] @ values)[:, 0]
 

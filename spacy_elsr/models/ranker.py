@@ -9,11 +9,12 @@ import srsly
 import torch
 from torch import Tensor, nn
 
+from ..kb import Entity
 from .batch import Batch, Gold, Ranking
 from .cascade import Cascade, spread
 from .combiners import Combiner
 from .encoder import Encoder, make_forks_safe
-from .reading import Extent, read
+from .reading import Extent, descriptions, read
 from .scorer import CheapScorer, ReadingScorer, Scorer, Setup, Syllabus, TypingScorer
 from .vocabulary import Vocabulary
 from .word_vectors import WordVectors
@@ -63,6 +64,11 @@ class Ranker(nn.Module):
         self._distinct_links = max(syllabus.distinct_links, 1)
         for scorer in self._scorers_of(Scorer).values():
             scorer.enrol(syllabus)
+
+    def prepare(self, entities: list[Entity]) -> None:
+        """Split their descriptions ahead. The first are the last to be forgotten."""
+        if self._scorers_of(ReadingScorer):
+            descriptions(self.encoder.wordpieces, self.extent, reversed(entities))
 
     def to_bytes(self) -> bytes:
         assert self.setup is not None

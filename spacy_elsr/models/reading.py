@@ -1,7 +1,7 @@
 """Encodes the texts of chosen pairs of mention and candidate, each distinct text once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -59,6 +59,11 @@ def _first_sentence(entity: Entity) -> str:
     return first_sentence(entity.description[:_DESCRIPTION_CHARS]) or entity.name
 
 
+def descriptions(split: WordPieces, extent: Extent, entities: Iterable[Entity]) -> list[Pieces]:
+    text_of = _first_sentence if extent.first_sentence_only else describe
+    return split.beginnings(map(text_of, entities), extent.description)
+
+
 def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Reading:
     """`pairs` holds the indices of a mention and a candidate in each row, by mention."""
     rows, mention_of = pairs[:, 0].unique_consecutive(return_inverse=True)
@@ -67,11 +72,10 @@ def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Readi
     split = encoder.wordpieces
 
     windows = split.windows(mentions, extent.sentence)
-    text_of = _first_sentence if extent.first_sentence_only else describe
     texts = [
         [window.pieces for window in windows],
         split.beginnings((mention.lead for mention in mentions), extent.lead),
-        split.beginnings((text_of(m.entities[c]) for m, c in chosen), extent.description),
+        descriptions(split, extent, (m.entities[c] for m, c in chosen)),
         *_unlike_names(split, chosen, extent.name),
     ]
     states, pieces, (sentence, lead, description, own_name, closest_name) = _encode(encoder, texts)
@@ -91,6 +95,8 @@ def read(encoder: Encoder, extent: Extent, batch: Batch, pairs: Tensor) -> Readi
 def _unlike_names(
     split: WordPieces, chosen: list[tuple[MentionText, int]], length: int
 ) -> list[list[Pieces]]:
+    if not length:
+        return [[()] * len(chosen)] * 2
     names = [(mention.name, mention.closest_names[column]) for mention, column in chosen]
     unlike = [name_key(own) != name_key(closest) for own, closest in names]
     sides = (split.beginnings(side, length) for side in zip(*names, strict=True))

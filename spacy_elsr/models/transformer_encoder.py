@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from ..cache import BatchCache
 from ..errors import InputError
 from .encoder import Encoder, States, end_to_end
+from .precision import has_bfloat16
 from .wordpieces import Pieces, WordPieces, bare_tokenizer, by_length
 
 _CACHE_BYTES = 256 * 2**20
@@ -106,7 +107,7 @@ class TransformerEncoder(Encoder):
         self.transformer.eval()  # Dropout would make cached and fresh states differ in kind.
         device = next(self.parameters()).device
         groups = by_length(sequences, _PIECES_AT_ONCE.get(device.type, 1024))
-        in_bfloat16 = self.mixed_precision and _has_bfloat16(device)
+        in_bfloat16 = self.mixed_precision and has_bfloat16(device)
         with torch.autocast(device.type, torch.bfloat16) if in_bfloat16 else nullcontext():
             return {
                 sequence: rows[: len(sequence)]
@@ -122,13 +123,6 @@ class TransformerEncoder(Encoder):
             return self.transformer(input_ids=ids, attention_mask=mask)[0]
         output = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Emulation would be slower than full precision."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _bytes_of(states: Tensor) -> int:

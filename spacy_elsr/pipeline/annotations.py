@@ -58,18 +58,17 @@ def sentence_starts(doc: Doc) -> tuple[int, ...]:
 
 def ranked(entities: Sequence[Entity], scores: Sequence[float]) -> list[dict[str, Any]]:
     """The value of `kb_candidates`. Rounding keeps arithmetic noise from ordering equal ones."""
-    pairs = [
-        (float(f"{score:.4g}"), entity) for entity, score in zip(entities, scores, strict=False)
-    ]
-    pairs.sort(key=lambda pair: (-pair[0], pair[1].id))
-    return [{"id": entity.id, "name": entity.name, "score": score} for score, entity in pairs]
+    rows = [(-float(f"{s:.4g}"), e.id, e.name) for e, s in zip(entities, scores, strict=False)]
+    return [{"id": id, "name": name, "score": -negated} for negated, id, name in sorted(rows)]
 
 
 def write_link(span: Span, index: int, spans_key: str | None, link: Link) -> None:
     """`index` is the span's place in its group."""
-    span._.kb_score, span._.kb_candidates = link.score, link.candidates
-    if link.types or span._.kb_types:
-        span._.kb_types = link.types
+    values = span.doc.user_data  # What `span._` writes to, at a third of the cost.
+    values[_key("kb_score", span)] = link.score
+    values[_key("kb_candidates", span)] = link.candidates
+    if link.types or _key("kb_types", span) in values:
+        values[_key("kb_types", span)] = link.types
     if spans_key is None:
         for token in span:
             token.ent_kb_id_ = link.kb_id

@@ -3,27 +3,39 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy
 import torch
 
 from ..models import Batch, MentionText
 from ..retrieval import Candidates, Passage
-from ..retrieval.evidence import COLUMNS, priors_of
+from ..retrieval.evidence import COLUMNS, Floats, priors_of
 from ..sentences import guess_sentence_starts
 
 _LEAD_CHARS = 1000
 
 
-def make_batch(passages: Sequence[Passage], candidates: Sequence[list[Candidates]]) -> Batch:
-    flat = list(chain.from_iterable(candidates))
-    sizes = numpy.array([len(found.entities) for found in flat], dtype=int)
+class Question(NamedTuple):
+    """One mention, as the model is asked about it."""
+
+    text: MentionText
+    evidence: Floats
+
+
+def questions_of(
+    passages: Sequence[Passage], candidates: Sequence[list[Candidates]]
+) -> list[Question]:
+    return list(chain.from_iterable(map(_questions, passages, candidates)))
+
+
+def make_batch(questions: Sequence[Question]) -> Batch:
+    sizes = numpy.array([len(question.evidence) for question in questions], dtype=int)
     mask = numpy.arange(sizes.max(initial=1)) < sizes[:, None]
     evidence = numpy.zeros((*mask.shape, len(COLUMNS)), dtype=numpy.float32)
-    for row, found in zip(evidence, flat, strict=True):
-        row[: len(found.entities)] = found.evidence
-    texts = list(chain.from_iterable(map(_mention_texts, passages, candidates)))
-    tensor = torch.from_numpy
+    for row, (_, own) in zip(evidence, questions, strict=True):
+        row[: len(own)] = own
+    texts, tensor = [question.text for question in questions], torch.from_numpy
     return Batch(texts, tensor(evidence), tensor(priors_of(evidence)), tensor(mask))
 
 
@@ -31,7 +43,7 @@ def names_in(passage: Passage) -> frozenset[str]:
     return frozenset(passage.text[start:end].casefold() for start, end in passage.mentions)
 
 
-def _mention_texts(passage: Passage, candidates: list[Candidates]) -> Iterator[MentionText]:
+def _questions(passage: Passage, candidates: list[Candidates]) -> Iterator[Question]:
     text, mentions = passage.text, passage.mentions
     bounds = [*(passage.sentence_starts or guess_sentence_starts(text)), len(text)]
     lead, names = text[:_LEAD_CHARS], names_in(passage)
@@ -41,7 +53,7 @@ def _mention_texts(passage: Passage, candidates: list[Candidates]) -> Iterator[M
         first, last = bounds[bisect_right(bounds, start) - 1], bounds[bisect_left(bounds, end)]
         if (first, last) not in sentences:
             sentences[first, last] = text[first:last]
-        yield MentionText(
+        mention = MentionText(
             found.name,
             sentences[first, last],
             start - first,
@@ -51,3 +63,4 @@ def _mention_texts(passage: Passage, candidates: list[Candidates]) -> Iterator[M
             found.entities,
             found.closest_names,
         )
+        yield Question(mention, found.evidence)

@@ -13,7 +13,7 @@ from ..retrieval import Candidates, Passage, Retriever
 from ..retrieval.counts import Links, digest_of, draw, links_of
 from ..retrieval.paraphrases import Thesaurus
 from ..retrieval.study import Request
-from .batching import make_batch, names_in
+from .batching import make_batch, names_in, questions_of
 
 # The share of each document's entities that it learns to do without, where nothing is labelled NIL.
 _HIDDEN_ENTITIES = 0.02
@@ -37,14 +37,14 @@ def make_training_batch(
 ) -> Batch:
     links = [lesson.links for lesson in lessons]
     for lesson, own in zip(lessons, links, strict=True):
-        retriever.learn(lesson.passage.text, own)
+        retriever.learn(lesson.passage, own)
     hides = NIL not in retriever.counts.by_entity
     requests = [
         _request(lesson.passage, thesaurus, own, hides)
         for lesson, own in zip(lessons, links, strict=True)
     ]
     candidates = retriever.retrieve_for_training(requests)
-    batch = make_batch([lesson.passage for lesson in lessons], candidates)
+    batch = make_batch(questions_of([lesson.passage for lesson in lessons], candidates))
 
     answers, weights = [], []
     for lesson, request, found in zip(lessons, requests, candidates, strict=True):

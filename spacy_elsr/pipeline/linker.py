@@ -16,6 +16,7 @@ from ..concurrency import Lock
 from ..errors import InputError
 from ..formats import Mention
 from ..kb import NIL, Entity
+from ..kb.batches import batched
 from ..models import Batch, Ranker, Ranking
 from ..models.architectures import device_of, finish_update, ranker_of
 from ..models.word_vectors import WordVectors
@@ -31,7 +32,7 @@ from .annotations import (
     spans_of,
     write_link,
 )
-from .batching import make_batch
+from .batching import make_batch, questions_of
 from .evaluation import score_linker
 from .explanation import Explanation, explain
 from .gold import GoldIds
@@ -39,6 +40,9 @@ from .lessons import Lesson, make_training_batch, syllabus_of
 from .mention_finder import FOUND_LABEL, with_found_mentions
 from .retriever_slot import RetrieverSlot
 from .retrieving_pipe import RetrievingPipe
+
+# Mentions times candidates, in one pass of the model. A CPU is fastest while they fit its cache.
+_CELLS_ON_A_CPU, _CELLS_ON_A_GPU = 4000, 120_000
 
 
 class Linker(RetrievingPipe, TrainablePipe):
@@ -80,16 +84,25 @@ class Linker(RetrievingPipe, TrainablePipe):
                 ranker.load_pretrained(self.vocab.lang, WEIGHTS.tolist(), device_of(self.model))
         return self.model
 
+    def fill_caches(self) -> None:
+        entities = self.slot.retriever.prepare(self.ranker.encoder.thesaurus)
+        with self._lock:
+            self.ranker.prepare(entities)
+
     def annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> list[Link]:
         """A link for each mention whose label is not discarded, in the order of the documents."""
-        batch, ranking = self.rank([self.passage(doc) for doc in docs])
-        if ranking is None:
-            return []
-        entities = (mention.entities for mention in batch.mentions)
-        return list(map(self._decide, entities, ranking.probabilities.tolist(), ranking.types))
+        passages = [self.passage(doc) for doc in docs]
+        questions = questions_of(passages, self.retrieve(passages))
+        cells = _CELLS_ON_A_CPU if device_of(self.model).type == "cpu" else _CELLS_ON_A_GPU
+        links: list[Link] = []
+        for group in batched(questions, max(cells // self.slot.k, 1)):
+            ranking = self._run(make_batch(group))
+            entities = (question.text.entities for question in group)
+            links += map(self._decide, entities, ranking.probabilities.tolist(), ranking.types)
+        return links
 
     def passage(self, doc: Doc) -> Passage:
         return passage_of(doc, list(map(mention_of, self.kept_spans(doc))), self.label_types)
@@ -101,9 +114,12 @@ class Linker(RetrievingPipe, TrainablePipe):
         return retriever.retrieve(passages, self.ranker.encoder.thesaurus)
 
     def rank(self, passages: Sequence[Passage]) -> tuple[Batch, Ranking | None]:
-        batch = make_batch(passages, self.retrieve(passages))
+        batch = make_batch(questions_of(passages, self.retrieve(passages)))
+        return batch, self._run(batch) if batch.mentions else None
+
+    def _run(self, batch: Batch) -> Ranking:
         with self._lock:
-            return batch, self._loaded_model().predict(batch) if batch.mentions else None
+            return self._loaded_model().predict(batch)
 
     def explain(self, span: Span) -> Explanation:
         """The span's candidates, and what each kind of evidence gave them."""
@@ -143,7 +159,7 @@ class Linker(RetrievingPipe, TrainablePipe):
             examples = with_found_mentions(nlp, examples)
         lessons = self.lessons(examples, gold)
         for lesson in lessons:
-            self.slot.retriever.learn(lesson.passage.text, lesson.links)
+            self.slot.retriever.learn(lesson.passage, lesson.links)
         self.ranker.enrol(syllabus_of(lessons, self.kb))
 
     def update(

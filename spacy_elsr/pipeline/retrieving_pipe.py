@@ -28,6 +28,14 @@ class RetrievingPipe(Pipe):
     def kb(self) -> KnowledgeBase:
         return self.slot.retriever.kb
 
+    def prepare(self) -> None:
+        """Do ahead, and keep in memory, the work that depends on no text."""
+        with collector_paused():
+            self.fill_caches()
+
+    def fill_caches(self) -> None:
+        self.slot.retriever.prepare()
+
     def annotate(self, docs: list[Doc]) -> None:
         raise NotImplementedError
 

@@ -7,9 +7,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy
 from rapidfuzz import fuzz, process
 
 from ..kb import NIL
+from ..kb.batches import batched
 from ..kb.names import name_key
 from .passage import Passage
 from .precedents import Precedent, PrecedentIndex, main_terms
@@ -17,8 +19,9 @@ from .references import find_references
 
 V = TypeVar("V")
 Links = frozenset[tuple[str, str]]
+Similar = list[tuple[str, float]]  # Name keys, each with its likeness from 0 to 1.
 
-_FUZZY_KEYS = 20_000
+_FUZZY_KEYS, _KEYS_AT_ONCE = 20_000, 64
 _PRECEDENTS = 20_000
 _NEIGHBOURS = 6
 _MIN_SIMILARITY = 70
@@ -44,6 +47,7 @@ class LinkCounts:
     def __init__(self) -> None:
         self.by_key: dict[str, Counter[str]] = {}
         self.by_entity: Counter[str] = Counter()
+        self.names: Counter[str] = Counter()  # As they are written and sought.
         self._documents: dict[str, Precedent] = {}
 
     def __eq__(self, other: object) -> bool:
@@ -52,24 +56,34 @@ class LinkCounts:
     def __contains__(self, digest: str) -> bool:
         return digest in self._documents
 
-    def add(self, digest: str, terms: Counter[int], links: Links) -> None:
+    def add(self, digest: str, passage: Passage, terms: Counter[int], links: Links) -> None:
         ids = sorted({id for _, id in links})
         self._documents[digest] = Precedent(main_terms(terms), ids)
         for key, id in sorted(links):
             self.by_key.setdefault(key, Counter())[id] += 1
         self.by_entity.update(ids)
+        names = {name for found in find_references(passage) for name in (found.text, found.name)}
+        self.names.update(name for name in sorted(names) if name_key(name) in self.by_key)
         for derived in ("_frequent_keys", "precedents"):
             self.__dict__.pop(derived, None)
 
-    def similar_keys(self, key: str) -> list[tuple[str, float]]:
-        found = process.extract(
-            key,
-            self._frequent_keys,
-            scorer=fuzz.ratio,
-            limit=_NEIGHBOURS,
-            score_cutoff=_MIN_SIMILARITY,
-        )
-        return [(other, similarity / 100) for other, similarity, _ in found if other != key]
+    def similar_keys(self, keys: Iterable[str]) -> dict[str, Similar]:
+        """For each key, the closest others that training linked, the closest last."""
+        known = self._frequent_keys
+        found: dict[str, Similar] = {key: [] for key in keys}
+        for group in batched(found if known else (), _KEYS_AT_ONCE):
+            scores = process.cdist(group, known, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILARITY)
+            rows, columns = numpy.divmod(numpy.flatnonzero(scores > 0), len(known))
+            values = scores[rows, columns]
+            order = numpy.lexsort((-columns, values))
+            for row, column, value in zip(
+                *(a[order].tolist() for a in (rows, columns, values)), strict=True
+            ):
+                found[group[row]].append((known[column], value / 100))
+        return {
+            key: [pair for pair in similar[-_NEIGHBOURS:] if pair[0] != key]
+            for key, similar in found.items()
+        }
 
     @cached_property
     def precedents(self) -> PrecedentIndex:
@@ -83,6 +97,7 @@ class LinkCounts:
         return {
             "by_key": {key: dict(ids) for key, ids in self.by_key.items()},
             "by_entity": dict(self.by_entity),
+            "names": dict(self.names),
             "documents": {digest: list(document) for digest, document in self._documents.items()},
         }
 
@@ -91,6 +106,7 @@ class LinkCounts:
         counts = cls()
         counts.by_key = {key: Counter(ids) for key, ids in state["by_key"].items()}
         counts.by_entity = Counter(state["by_entity"])
+        counts.names = Counter(state["names"])
         counts._documents = {digest: Precedent(*row) for digest, row in state["documents"].items()}
         return counts
 
@@ -127,9 +143,8 @@ class CountsView:
             {id: counts[id] - (id in self._own_ids) for id in counts.keys() & ids}
         )
 
-    def near_key(self, key: str) -> dict[str, float]:
+    def of_similar(self, similar: Similar) -> dict[str, float]:
         """For each entity, the similarity of the closest other name that was linked to it."""
-        similar = reversed(self._counts.similar_keys(key))
         return {id: similarity for other, similarity in similar for id in self.of_key(other)}
 
 

@@ -130,10 +130,12 @@ class NameMatcher:
 
     def _closest(self, profile: Profile) -> tuple[int, float, float]:
         """The index of the closest spelling, and the best likeness as written and in any order."""
+        if self._spelling in profile.spellings:
+            return profile.spellings.index(self._spelling), 100, 100
         _, characters, index = process.extractOne(
             self._spelling, profile.spellings, scorer=fuzz.ratio
         )
-        if characters == 100 or len(self.words) < 2:
+        if len(self.words) < 2:
             return index, characters, characters
         _, reordered, other = process.extractOne(
             self._spelling, profile.spellings, scorer=fuzz.token_sort_ratio

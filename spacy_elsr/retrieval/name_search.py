@@ -6,7 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..cache import BatchCache
-from ..kb import Hit, KnowledgeBase, Query
+from ..kb import Entity, Hit, KnowledgeBase, Query
+from ..kb.batches import batched
 from ..kb.names import gram_terms, short_term, stem_terms, word_terms
 from ..kb.store import NAME_FIELDS
 from .name_match import NameMatch, NameMatcher
@@ -16,9 +17,10 @@ from .terms import Terms
 MAX_NAMESAKES = 5000
 _FEW = 4
 _DEEPER = 8
-_MAX_TERMS = 48
+_MAX_TERMS, _ENOUGH_GRAMS = 48, 8
 _MAX_CITED, _CITING_CHARS = 100, 400
-_CACHED_ENTITIES = 40_000
+_AT_ONCE = 1000
+_CACHED_ENTITIES = 50_000
 _CACHED_MATCHES = 100_000
 
 
@@ -56,6 +58,15 @@ class NameSearch:
     def profiles(self, ids: Iterable[str]) -> dict[str, Profile]:
         """Those of the entities that the KB holds."""
         return self._profiles.fetch(ids, self._load)
+
+    def prepare(self, names: list[str], linked: Iterable[str]) -> list[Entity]:
+        """Load the prominent and the linked entities, and search training's names, best last."""
+        ids = [*reversed(self._kb.store.most_prominent(_CACHED_ENTITIES)), *linked]
+        for group in batched(ids, _AT_ONCE):
+            self.profiles(group)
+        for group in batched(reversed(names), _AT_ONCE):
+            self.find(Search(name, Effort.LIGHT) for name in group)
+        return [profile.entity for profile in self._profiles.values()]
 
     def _load(self, ids: list[str]) -> dict[str, Profile]:
         return {id: Profile(entity, self._terms) for id, entity in self._kb.store.get(ids).items()}
@@ -95,12 +106,17 @@ class NameSearch:
             *plan,
             Query("all_words", stems, depth),
             Query("words", _terms(word_terms(name.content)), depth),
-            Query("grams", _terms(gram_terms(name.words)), depth),
+            Query("grams", _thinned(_terms(gram_terms(name.words))), depth),
         ]
 
 
 def _terms(terms: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(terms))[:_MAX_TERMS]
+
+
+def _thinned(grams: tuple[str, ...]) -> tuple[str, ...]:
+    """Trigrams overlap, so every second or third one finds a longer name as well, and sooner."""
+    return grams[:: min(1 + len(grams) // (_ENOUGH_GRAMS + 1), 3)]
 
 
 def _match_all(

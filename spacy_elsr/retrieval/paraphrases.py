@@ -4,6 +4,7 @@ It needs no index of its own, so it works on every store and adds nothing to bui
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from itertools import combinations, product
@@ -20,6 +21,7 @@ _TWO_CHANGES_UP_TO = 3
 _HITS = 2
 _INITIALS = 2
 _CACHED_NAMES = 50_000
+_PREPARED_WORDS = 10_000
 
 
 class ParaphraseSearch:
@@ -33,11 +35,19 @@ class ParaphraseSearch:
         found = self._found.fetch(keys, partial(self._search, thesaurus))
         return {name: entities for (name, _), entities in found.items()}
 
+    def prepare(self, names: Iterable[str], thesaurus: Thesaurus) -> None:
+        """The thesaurus remembers its answers."""
+        words = Counter(self._words(filter(_has_paraphrases, names)))
+        thesaurus([word for word, _ in words.most_common(_PREPARED_WORDS)])
+
+    def _words(self, names: Iterable[str]) -> list[str]:
+        words = (word for name in names for word in name.split())
+        return [word for word in words if word.isalpha() and word not in self._stop_words]
+
     def _search(
         self, thesaurus: Thesaurus, keys: list[tuple[str, Thesaurus]]
     ) -> dict[tuple[str, Thesaurus], dict[str, float]]:
-        words = {word for name, _ in keys for word in name.split()}
-        synonyms = thesaurus([w for w in words if w.isalpha() and w not in self._stop_words])
+        synonyms = thesaurus(self._words(name for name, _ in keys))
         variants = {name: _paraphrases(name.split(), synonyms) for name, _ in keys}
         wanted = {key for found in variants.values() for key in found}
         queries = {key: Query("keys", (key,), _HITS) for key in self._kb.store.known_keys(wanted)}

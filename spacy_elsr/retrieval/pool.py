@@ -22,15 +22,15 @@ class Pool:
     antecedents: list["Pool"] = field(default_factory=list)
     matches: list[NameMatch] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
+    near_links: dict[str, float] = field(default_factory=dict)
     paraphrased: dict[str, float] = field(default_factory=dict)
     likeliest: list[tuple[Profile, float]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         """Note what the training set says of the name, which decides how hard it is sought."""
         reference, counts = self.reference, self.counts
-        key, is_expanded = "".join(reference.words), reference.text != reference.name
-        self.links = counts.of_key(key)
-        self.near_links = {} if self.links else counts.near_key(key)
+        self.key, is_expanded = "".join(reference.words), reference.text != reference.name
+        self.links = counts.of_key(self.key)
         self.short_form_links = counts.of_key(name_key(reference.text)) if is_expanded else {}
         self.searches = [Search(reference.name, self._effort())]
         if is_expanded:

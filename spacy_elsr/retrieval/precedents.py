@@ -55,7 +55,9 @@ class PrecedentIndex:
         similarities = products / self._norms / norm
         if own_digest in self._row:
             similarities[self._row[own_digest]] = 0
-        nearest = numpy.argsort(-similarities, kind="stable")[:_NEAREST].tolist()
+        least = numpy.partition(similarities, -min(_NEAREST, len(similarities)))[-_NEAREST:][0]
+        near = numpy.flatnonzero(similarities >= least)
+        nearest = near[numpy.argsort(-similarities[near], kind="stable")[:_NEAREST]].tolist()
         shares = similarities[nearest] / (similarities[nearest].sum() + 0.2)
         votes: defaultdict[str, float] = defaultdict(float)
         for row, share in zip(nearest, shares.tolist(), strict=True):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..cache import BatchCache
 from ..concurrency import Lock
-from ..kb import KnowledgeBase
+from ..kb import Entity, KnowledgeBase
 from ..kb.batches import batched_by_size
 from .candidates import Candidates
 from .counts import LinkCounts, Links, digest_of
@@ -23,7 +23,8 @@ _CACHED_MENTIONS = 10_000
 _CACHED_IN_TRAINING = 100_000
 _CHARS_PER_MENTION = 8000
 _MENTIONS_AT_ONCE = 300  # So that the arrays of evidence stay in the processor's cache.
-_LEAST_DEPTH = 4
+_PREPARED_NAMES = 10_000
+_LEAST_DEPTH = 3
 _ATTEMPTS = 2
 _size = attrgetter("size")
 
@@ -60,12 +61,29 @@ class Retriever:
         """The requests have one thesaurus."""
         return self._answer(requests, training=True)
 
-    def learn(self, text: str, links: Links) -> None:
+    def learn(self, passage: Passage, links: Links) -> None:
         with self._lock:
-            if (digest := digest_of(text, links)) not in self.counts:
-                self.counts.add(digest, count_terms(text, self._terms), links)
+            if (digest := digest_of(passage.text, links)) not in self.counts:
+                self.counts.add(digest, passage, count_terms(passage.text, self._terms), links)
                 self._answers.clear()
                 self._lessons.clear()
+
+    def prepare(self, thesaurus: Thesaurus | None = None) -> list[Entity]:
+        """Fill the caches with what text is likeliest to need, and return the entities in them."""
+        with self._lock:
+            self._follow_edits()
+            names = [name for name, _ in self.counts.names.most_common(_PREPARED_NAMES)]
+            entities = self._search.prepare(names, self.counts.by_entity)
+            if thesaurus is not None:
+                self._paraphrases.prepare([*names, *(e.name for e in entities)], thesaurus)
+            return entities
+
+    def _follow_edits(self) -> bool:
+        """Empty the caches if the KB has changed, and say whether it has."""
+        revision = self.kb.store.revision()
+        if changed := revision != self._revision:
+            self._reset(revision)
+        return changed
 
     def _reset(self, revision: str) -> None:
         self._revision = revision
@@ -81,13 +99,11 @@ class Retriever:
         if not wanted:
             return [[] for _ in requests]
         with self._lock:
-            revision = self.kb.store.revision()
+            self._follow_edits()
             for _ in range(_ATTEMPTS):
-                if revision != self._revision:
-                    self._reset(revision)
                 cache = self._lessons if training else self._answers
                 answers = cache.fetch(wanted, self._compute)
-                if (revision := self.kb.store.revision()) == self._revision:
+                if not self._follow_edits():
                     break
             return [answers[r].candidates if r in answers else [] for r in requests]
 
@@ -100,6 +116,7 @@ class Retriever:
         studies = list(chain.from_iterable(groups))
         pools = [pool for study in studies for pool in study.pools]
         found = self._search.find(search for pool in pools for search in pool.searches)
+        self._add_near_links([pool for pool in pools if not pool.links])
         if (thesaurus := requests[0].thesaurus) is not None:
             self._add_paraphrases([pool for pool in pools if pool.is_new], thesaurus)
         wanted = chain((pool.suggested_ids for pool in pools), (study.votes for study in studies))
@@ -111,6 +128,11 @@ class Retriever:
             )
             for request, candidates in zip(requests, chain.from_iterable(weighed), strict=True)
         }
+
+    def _add_near_links(self, pools: list[Pool]) -> None:
+        similar = self.counts.similar_keys(pool.key for pool in pools)
+        for pool in pools:
+            pool.near_links = pool.counts.of_similar(similar[pool.key])
 
     def _add_paraphrases(self, pools: list[Pool], thesaurus: Thesaurus) -> None:
         found = self._paraphrases.find((pool.reference.name for pool in pools), thesaurus)

@@ -12,9 +12,10 @@ import spacy
 import torch
 
 from spacy_elsr.errors import StoreError
+from spacy_elsr.kb.embedded import EmbeddedStore
 from spacy_elsr.pipeline.training import read_examples
 from tests.kb.support import unprivileged
-from tests.support import ASSETS, ENTITIES, link, run_python, write_jsonl
+from tests.support import ASSETS, ENTITIES, candidate_ids, link, run_python, write_jsonl
 
 TEXTS = [json.loads(line)["text"] for line in (ASSETS / "test.jsonl").read_text().splitlines()]
 LOAD_AND_LINK = """
@@ -66,6 +67,29 @@ def test_two_processes_link_as_one_also_after_the_parent_has(nlp, method, monkey
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
     unseen = [f"{text} " for text in TEXTS]
     assert plain(nlp.pipe(unseen, n_process=2, batch_size=3)) == expected
+
+
+def test_a_prepared_pipeline_links_alike_and_searches_no_name_from_training(
+    nlp, tmp_path, monkeypatch
+):
+    nlp.to_disk(tmp_path / "saved")
+    prepared = spacy.load(tmp_path / "saved")
+    prepared.get_pipe("elsr_linker").prepare()
+    assert plain(prepared.pipe(TEXTS)) == links(nlp.pipe(TEXTS))
+
+    prepared = spacy.load(tmp_path / "saved", exclude=["elsr_mentions"])
+    prepared.get_pipe("elsr_linker").prepare()
+    monkeypatch.delattr(EmbeddedStore, "search")
+    assert link(prepared, "We flew to [Madrid].") == ["madrid"]
+
+
+@pytest.mark.parametrize("factory", ["elsr_candidates", "elsr_linker"])
+def test_an_edit_outdates_what_was_prepared(factory):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe(factory, config={"kb": str(ENTITIES)})
+    component.prepare()
+    component.kb.add([{"id": "madrid", "name": "Oslo"}])
+    assert candidate_ids(nlp, "[Oslo]")[0] == "madrid"
 
 
 def test_threads_link_as_one(nlp):
