@@ -1,16 +1,19 @@
 """Mentions a second of our pipelines and of the peers, on the same test documents, in one run.
 
     python benchmarks/speed.py DATA --pipeline DIR --pipeline DIR --peers FOLDER \\
-        [--scispacy PYTHON] [--lang de] [--threads 2] [--kb URL]
+        [--scispacy PYTHON] [--lang de] [--threads 2] [--kb URL] [--repeats 3]
 
-Each system gets a fresh process and tokenised documents that it has not seen.
+Each system gets a fresh process and tokenised documents that it has not seen. The figures are
+medians of the repeats.
 """
 
 import json
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 from typing import Annotated
 
 import typer
@@ -27,10 +30,13 @@ def main(
     kb: Annotated[str | None, typer.Option(help="A KB in place of the saved one.")] = None,
     lang: str = "en",
     threads: int = 1,
+    repeats: int = 3,
 ) -> None:
+    ours = [sys.executable, SYSTEMS / "ours.py", data]
     commands = {
-        str(folder): [sys.executable, SYSTEMS / "ours.py", data, folder, *filter(None, [kb])]
+        f"{folder}, {state}": [*ours, folder, state, *filter(None, [kb])]
         for folder in pipeline or ()
+        for state in ("prepared", "cold")
     }
     if peers:
         kept = peers / data.name
@@ -39,9 +45,12 @@ def main(
         if scispacy:
             commands["scispacy"] = [scispacy, SYSTEMS / "sci.py", data, lang, kept / "scispacy"]
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
-    for system, command in commands.items():
-        figures = json.loads(subprocess.check_output(command, env=environment))
-        print(json.dumps({"data": data.name, "system": system, **figures}), flush=True)
+    runs = defaultdict(list)
+    for system, command in list(commands.items()) * repeats:  # In turns, so all share the noise.
+        runs[system].append(json.loads(subprocess.check_output(command, env=environment)))
+    for system, own in runs.items():
+        medians = {figure: median(run[figure] for run in own) for figure in own[0]}
+        print(json.dumps({"data": data.name, "system": system, **medians}))
 
 
 if __name__ == "__main__":

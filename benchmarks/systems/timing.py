@@ -3,6 +3,7 @@
 import gc
 import gzip
 import json
+import resource
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -42,7 +43,10 @@ def rate(link: Callable[[list[Doc]], Iterable[Doc]], warm_up: list[Doc], docs: l
     start = time.perf_counter()
     list(link(docs))
     seconds = time.perf_counter() - start
-    return {"mentions_per_s": round(sum(len(doc.ents) for doc in docs) / seconds)}
+    return {
+        "mentions_per_s": round(sum(len(doc.ents) for doc in docs) / seconds),
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+    }
 
 
 def linked_in_training(data: Path) -> Iterator[tuple[str, str]]:
