@@ -20,23 +20,29 @@ ORIGIN = "elsr_origin"
 
 
 def make_example(nlp: Language, document: Document) -> Example:
-    reference = tokenize_at_mentions(nlp, document)
+    tokens = nlp.make_doc(document.text)
+    reference = split_at_mentions(tokens, document)
     set_gold(reference, document.spans)
     reference.user_data[ORIGIN] = document.origin
-    return Example(nlp.make_doc(document.text), reference)
+    return Example(tokens, reference)
 
 
 def tokenize_at_mentions(nlp: Language, document: Document) -> Doc:
-    """Tokens also break at each mention's edges, as after "BRCA1" in "BRCA1/2"."""
+    return split_at_mentions(nlp.make_doc(document.text), document)
+
+
+def split_at_mentions(tokens: Doc, document: Document) -> Doc:
+    """A copy whose tokens also break at each mention's edges, as after "BRCA1" in "BRCA1/2"."""
     text = document.text
     starts, ends = {span.start for span in document.spans}, {span.end for span in document.spans}
-    tokens = nlp.make_doc(text)
+    firsts, lengths, spaced = tokens.to_array(["IDX", "LENGTH", "SPACY"]).T
+    lasts = firsts + lengths
     # A space that follows a token is part of it, unless a mention starts or ends with the space.
-    spaces_at = {t.idx + len(t) for t in tokens if t.whitespace_} - starts - {e - 1 for e in ends}
-    edges = {edge for t in tokens for edge in (t.idx, t.idx + len(t))} | {len(text)}
+    spaces_at = set(lasts[spaced == 1].tolist()) - starts - {end - 1 for end in ends}
+    edges = {*firsts.tolist(), *lasts.tolist(), len(text)}
     bounds = [(a, b) for a, b in pairwise(sorted(edges | starts | ends)) if a not in spaces_at]
     words, spaces = [text[a:b] for a, b in bounds], [b in spaces_at for _, b in bounds]
-    return Doc(nlp.vocab, words=words, spaces=spaces)
+    return Doc(tokens.vocab, words=words, spaces=spaces)
 
 
 def set_gold(reference: Doc, mentions: Sequence[Mention], spans_key: str | None = None) -> None:

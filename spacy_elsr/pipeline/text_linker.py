@@ -50,8 +50,9 @@ class TextLinker:
             yield [span for _ in docs for span in spans_of(next(linked), self.linker.spans_key)]
 
     def _with_spans(self, document: Document) -> Iterator[Doc]:
+        tokens = tokenize_at_mentions(self.nlp, document)
         for layer in layers(document.spans, self.linker.spans_key):
-            doc = tokenize_at_mentions(self.nlp, document)
+            doc = tokens.copy()
             set_spans(doc, layer, self.linker.spans_key, linked=True)
             yield doc
 
