@@ -208,10 +208,10 @@ class Linker(RetrievingPipe, TrainablePipe):
         return score_linker(self, list(examples), **kwargs)
 
     def own_state(self) -> bytes:
-        return self._loaded_model().to_bytes()
+        return self.ranker.to_bytes()  # Each of Thinc's wrappers would copy the weights again.
 
     def load_own_state(self, state: bytes) -> None:
-        self.model.from_bytes(state)
+        ranker_of(self.model).from_bytes(state, device_of(self.model))
 
 
 def _as_found(span: Span, gold: Mention | None) -> Mention:
