@@ -6,13 +6,17 @@ Shapes name M mentions, K candidates and F columns of evidence. In K + 1, the la
 from typing import NamedTuple
 
 import torch
+from msgspec import Struct
 from torch import Tensor
 
 from ..kb import Entity
 
 
-class MentionText(NamedTuple):
-    """`start` and `end` are offsets in `sentence`. `lead` is the beginning of the document."""
+class MentionText(Struct, frozen=True):
+    """`start` and `end` are offsets in `sentence`. `lead` is the beginning of the document.
+
+    It is no tuple, which Thinc would search for tensors at every step of training.
+    """
 
     name: str
     sentence: str
@@ -36,6 +40,11 @@ class Batch(NamedTuple):
     priors: Tensor  # M, K: how often the name means each candidate
     mask: Tensor  # M, K
     gold: Gold | None = None
+
+    def select(self, rows: list[int]) -> "Batch":
+        """Those mentions, without their gold."""
+        mentions = [self.mentions[row] for row in rows]
+        return Batch(mentions, self.evidence[rows], self.priors[rows], self.mask[rows])
 
     def to(self, device: torch.device) -> "Batch":
         evidence, priors, mask = (t.to(device) for t in (self.evidence, self.priors, self.mask))

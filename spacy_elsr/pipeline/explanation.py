@@ -57,8 +57,11 @@ def explain(linker: "Linker", spans: Sequence[Span]) -> list[Explanation]:
     batch, ranking = linker.rank(passages)
     if ranking is None:
         return []
-    parts = _parts(linker.ranker, batch, ranking)
-    return [_explanation(batch.mentions[row], ranking, parts, row) for row in rows]
+    parts = _parts(linker.ranker, batch, ranking, rows)
+    return [
+        _explanation(batch.mentions[row], ranking, row, {k: v[i] for k, v in parts.items()})
+        for i, row in enumerate(rows)
+    ]
 
 
 def _passages(linker: "Linker", spans: Sequence[Span]) -> tuple[list[Passage], list[int]]:
@@ -78,13 +81,16 @@ def _passages(linker: "Linker", spans: Sequence[Span]) -> tuple[list[Passage], l
     return list(passages.values()), [row_of[span.doc, offsets_of(span)] for span in spans]
 
 
-def _parts(ranker: Ranker, batch: Batch, ranking: Ranking) -> dict[str, Tensor]:
-    """M, K scores for each kind of evidence, and for each other scorer."""
-    parts: dict[str, Tensor] = defaultdict(lambda: torch.zeros(batch.mask.shape))
+def _parts(ranker: Ranker, batch: Batch, ranking: Ranking, rows: list[int]) -> dict[str, Tensor]:
+    """The rows' K scores for each kind of evidence, and for each other scorer."""
+    own = batch.select(rows)
+    parts: dict[str, Tensor] = defaultdict(lambda: torch.zeros(own.mask.shape))
     weights = ranker.combiner.weights
     for name, scores in ranking.scores.items():
         scorer = ranker.scorers[name]
-        split = _by_kind(scorer, batch) if isinstance(scorer, EvidenceScorer) else {name: scores}
+        split = (
+            _by_kind(scorer, own) if isinstance(scorer, EvidenceScorer) else {name: scores[rows]}
+        )
         for kind, part in split.items():
             parts[kind] += weights.get(name, 1.0) * part.cpu()
     return parts
@@ -115,10 +121,10 @@ def _by_kind(scorer: EvidenceScorer, batch: Batch) -> dict[str, Tensor]:
 
 
 def _explanation(
-    mention: MentionText, ranking: Ranking, parts: dict[str, Tensor], row: int
+    mention: MentionText, ranking: Ranking, row: int, parts: dict[str, Tensor]
 ) -> Explanation:
     probabilities = ranking.probabilities[row].tolist()
-    values = {kind: part[row].tolist() for kind, part in parts.items()}
+    values = {kind: part.tolist() for kind, part in parts.items()}
     column_of = {entity.id: column for column, entity in enumerate(mention.entities)}
     candidates = [
         ExplainedCandidate(
