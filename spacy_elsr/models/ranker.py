@@ -77,6 +77,7 @@ class Ranker(nn.Module):
             "scorers": safetensors.torch.save(self.scorers.state_dict()),
             "vocabularies": {name: list(known.row) for name, known in self._vocabularies().items()},
             "evidence_weights": self.setup.evidence_weights,
+            "distinct_links": self._distinct_links,
         }
         return srsly.msgpack_dumps(state)
 
@@ -85,6 +86,7 @@ class Ranker(nn.Module):
         if self.needs_encoder:
             self.encoder.load_bytes(state["encoder"])
         self._allocate(list(state["evidence_weights"]))
+        self._distinct_links = state["distinct_links"]
         for name, vocabulary in self._vocabularies().items():
             vocabulary.extend(state["vocabularies"][name])
         self.scorers.load_state_dict(safetensors.torch.load(state["scorers"]))

@@ -33,6 +33,20 @@ def test_a_blank_pipeline_trains_and_leaves_the_examples_alone(make_nlp):
     assert [(eg.predicted.to_bytes(), eg.reference.to_bytes()) for eg in examples] == before
 
 
+def test_a_saved_pipeline_goes_on_learning_as_the_original_would(make_nlp, tmp_path):
+    nlp = make_nlp()
+    train(nlp, list(read_examples(nlp, ASSETS / "train.jsonl")), 3)
+    nlp.to_disk(tmp_path / "saved")
+
+    def gradients(nlp):
+        linker = nlp.get_pipe("elsr_linker")
+        spacy.util.fix_random_seed(0)
+        linker.update(read_examples(nlp, ASSETS / "train.jsonl"))
+        return [weights.grad for weights in linker.ranker.scorers["evidence"].parameters()]
+
+    torch.testing.assert_close(gradients(spacy.load(tmp_path / "saved")), gradients(nlp))
+
+
 @pytest.mark.parametrize("frozen", [False, True])
 def test_the_encoder_is_trained_unless_frozen(make_nlp, frozen, tiny_encoder):
     nlp = make_nlp(model={"encoder": transformer(tiny_encoder)})
