@@ -5,7 +5,7 @@ import pytest
 import torch
 from spacy import displacy
 
-from spacy_elsr.pipeline.explanation import BASE, KINDS
+from spacy_elsr.pipeline.explanation import BASE, KINDS, explain
 from spacy_elsr.retrieval import evidence
 from tests.support import with_mentions
 
@@ -35,6 +35,17 @@ def test_the_evidence_adds_up_to_the_scores_of_the_link(make_nlp, is_linear):
         assert set(found["evidence"]) >= {BASE, *KINDS, "similarity", "elsr"}
         log_odds = math.log(found["score"] / why["nil_score"])
         assert sum(found["evidence"].values()) == pytest.approx(log_odds, abs=0.01)
+
+
+def test_spans_of_several_documents_are_explained_in_the_order_given(make_nlp):
+    nlp = make_nlp()
+    linker = nlp.get_pipe("elsr_linker")
+    first, second = (with_mentions(nlp, text).ents for text in (TEXT, "[Mercury] is a metal."))
+    spans = [first[2], second[0], first[0]]
+    for span, why in zip(spans, explain(linker, spans), strict=True):
+        alone = linker.explain(span)["candidates"][0]
+        assert why["candidates"][0]["id"] == alone["id"]
+        assert why["candidates"][0]["evidence"] == pytest.approx(alone["evidence"], abs=0.01)
 
 
 def test_each_kind_gets_its_own_credit(make_nlp):
