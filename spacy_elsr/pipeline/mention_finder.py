@@ -1,5 +1,6 @@
 """The `elsr_mentions` component."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -11,7 +12,7 @@ from spacy.training import Example
 from ..kb import NIL
 from ..kb.names import name_key
 from ..retrieval.abbreviations import expand, find_abbreviations
-from ..retrieval.spotter import Spotter
+from ..retrieval.spotter import Matches, Spotter, Stretch
 from .annotations import spans_of
 from .gold import gold_of
 from .retriever_slot import RetrieverSlot
@@ -20,8 +21,6 @@ from .retrieving_pipe import RetrievingPipe
 FOUND_LABEL = "MENTION"
 _TOKENS_PER_MENTION = 20
 _BREAKS = frozenset('()[]{};!?"“”')
-
-Stretch = tuple[int, int, str]
 
 
 class MentionFinder(RetrievingPipe):
@@ -48,10 +47,10 @@ class MentionFinder(RetrievingPipe):
         if self._spotter is None or self._spotter.kb is not self.kb:
             learned = self._learned or self._linked_names()
             self._spotter = Spotter(self.kb, self.slot.retriever.stop_words, learned)
-        stretches = [list(self._stretches(doc)) for doc in docs]
-        names = self._spotter.names_among({text for found in stretches for *_, text in found})
-        for doc, found in zip(docs, stretches, strict=True):
-            self._mark(doc, [(start, end) for start, end, text in found if text in names])
+        digests = list(map(_digest, docs))
+        matches = self._spotter.spot(dict(zip(digests, map(self._stretches, docs), strict=True)))
+        for doc, digest in zip(docs, digests, strict=True):
+            self._mark(doc, matches[digest])
 
     def _linked_names(self) -> set[str]:
         """A finder that is added to a trained linker takes its names for the KB's entities."""
@@ -85,7 +84,7 @@ class MentionFinder(RetrievingPipe):
                     if long_forms and short_form.search(name):
                         yield start, last + 1, expand(name, long_forms)
 
-    def _mark(self, doc: Doc, matches: list[tuple[int, int]]) -> None:
+    def _mark(self, doc: Doc, matches: Matches) -> None:
         existing = spans_of(doc, self.spans_key)
         taken = {i for span in existing for i in range(span.start, span.end)}
         found = []
@@ -103,6 +102,10 @@ class MentionFinder(RetrievingPipe):
 
     def load_own_state(self, state: bytes) -> None:
         self._learned, self._spotter = set(srsly.msgpack_loads(state)), None
+
+
+def _digest(doc: Doc) -> bytes:
+    return hashlib.sha256(doc.to_array(["ORTH", "SPACY"]).tobytes()).digest()
 
 
 def with_found_mentions(nlp: Language, examples: list[Example]) -> list[Example]:

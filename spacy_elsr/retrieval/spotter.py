@@ -1,13 +1,18 @@
 """Decides which stretches of text are names of the KB's entities."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 
 from ..cache import BatchCache
 from ..concurrency import Lock
 from ..kb import KnowledgeBase, Query
 from ..kb.names import name_key, name_words
 
+Stretch = tuple[int, int, str]  # Its first token, its end and its text.
+Matches = list[tuple[int, int]]
+
 _CACHED_KEYS = 50_000
+_CACHED_MATCHES = 200_000
 _NAMESAKES = 10
 _SHORT = 4  # Up to this length, a name in capitals is taken for an acronym.
 
@@ -19,18 +24,35 @@ class Spotter:
         self.kb = kb
         self._stop_words, self._learned = stop_words, learned
         self._spellings: BatchCache[str, tuple[str, ...]] = BatchCache(_CACHED_KEYS)
+        # Training asks about each of its documents in every epoch.
+        self._matches: BatchCache[bytes, Matches] = BatchCache(_CACHED_MATCHES, _size)
         self._revision = ""
         self._lock = Lock()
 
-    def names_among(self, texts: Iterable[str]) -> set[str]:
-        forms = {text: _forms(text) for text in texts}
+    def spot(self, documents: Mapping[bytes, Iterable[Stretch]]) -> dict[bytes, Matches]:
+        """The stretches that are names, by each document's digest. A known one's are not read."""
         with self._lock:
             if (revision := self.kb.store.revision()) != self._revision:
                 self._revision = revision
                 self._spellings.clear()
-            # Few keys are known, and asking about the rest is quicker than caching them.
-            known = self.kb.store.known_keys({key for pairs in forms.values() for _, key in pairs})
-            spellings = self._spellings.fetch(known, self._look_up)
+                self._matches.clear()
+            return self._matches.fetch(documents, partial(self._match, documents))
+
+    def _match(
+        self, documents: Mapping[bytes, Iterable[Stretch]], digests: list[bytes]
+    ) -> dict[bytes, Matches]:
+        stretches = {digest: list(documents[digest]) for digest in digests}
+        names = self._names_among({text for own in stretches.values() for *_, text in own})
+        return {
+            digest: [(start, end) for start, end, text in own if text in names]
+            for digest, own in stretches.items()
+        }
+
+    def _names_among(self, texts: Iterable[str]) -> set[str]:
+        forms = {text: _forms(text) for text in texts}
+        # Few keys are known, and asking about the rest is quicker than caching them.
+        known = self.kb.store.known_keys({key for pairs in forms.values() for _, key in pairs})
+        spellings = self._spellings.fetch(known, self._look_up)
         return {
             text
             for text, pairs in forms.items()
@@ -61,6 +83,10 @@ class Spotter:
         if key in self._learned and (len(key) >= _SHORT or not text.islower()):
             return True
         return any(_fits(text, words, spelling) for spelling in spellings)
+
+
+def _size(matches: Matches) -> int:
+    return len(matches) + 1
 
 
 def _forms(text: str) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from tests.support import example, write_jsonl
 
@@ -37,6 +37,17 @@ def nlp(kb):
 )
 def test_what_is_found(nlp, text, found):
     assert [ent.text for ent in nlp(text).ents] == found
+
+
+def test_a_text_met_before_follows_its_tokens_and_the_edits_of_the_kb(nlp):
+    def found(*docs):
+        return [[ent.text for ent in doc.ents] for doc in nlp.pipe(docs)]
+
+    text = "A kidney in Oslo"
+    joined = Doc(nlp.vocab, words=["A kidney", "in", "Oslo"], spaces=[True, True, False])
+    assert found(text, text, joined) == [["kidney"], ["kidney"], []]
+    nlp.get_pipe("elsr_mentions").kb.add([{"id": "oslo", "name": "Oslo"}])
+    assert found(text) == [["kidney", "Oslo"]]
 
 
 def test_entities_already_on_the_document_stay(nlp):
