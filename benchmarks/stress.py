@@ -2,8 +2,8 @@
 
     OMP_NUM_THREADS=1 python benchmarks/stress.py DATA PIPELINE [--documents 100000]
 
-It prints the time of one short document, the cost of a mention in a huge one, and the memory of a
-long stream. Reading memory needs Linux.
+It prints the memory of a long stream, the time of one short document, and the cost of a mention in
+a huge one. Reading memory needs Linux.
 """
 
 import time
@@ -31,8 +31,8 @@ def excerpts(docs: list[Doc]) -> Iterator[Span]:
 
 
 def short_document(nlp: Language, excerpt: Span, number: int) -> Doc:
-    """The number makes it a text that no cache has seen."""
-    doc = nlp.make_doc(f"{excerpt.text} {number}")
+    """The number makes it a new text. It comes in digits, as spaCy keeps every new word."""
+    doc = nlp.make_doc(" ".join([excerpt.text, *str(number)]))
     offsets = [
         (e.start_char - excerpt.start_char, e.end_char - excerpt.start_char) for e in excerpt.ents
     ]
@@ -50,14 +50,14 @@ def latency(nlp: Language, dev: list[Doc], test: list[Doc]) -> float:
     return 1000 * median(times)
 
 
-def huge_document(docs: list[Doc]) -> Doc:
+def enough_for_a_huge_one(docs: list[Doc]) -> list[Doc]:
     parts, characters, mentions = [], 0, 0
     for doc in cycle(docs):
         if characters >= MILLION and mentions >= MANY:
             break
         parts.append(doc)
         characters, mentions = characters + len(doc.text), mentions + len(doc.ents)
-    return Doc.from_docs(parts)
+    return parts
 
 
 def private_megabytes() -> int:
@@ -68,23 +68,26 @@ def private_megabytes() -> int:
 def main(
     data: Path, pipeline: Path, stream: int = typer.Option(100_000, "--documents", min=0)
 ) -> None:
-    def load() -> tuple[Language, list[Doc], list[Doc]]:
+    def load(*splits: str) -> tuple[Language, list[Doc], list[Doc]]:
         nlp = spacy.load(pipeline)
-        return nlp, *(documents(nlp, data / f"{split}.jsonl.gz") for split in ("dev", "test"))
+        docs = [doc for split in splits for doc in documents(nlp, data / f"{split}.jsonl.gz")]
+        return nlp, documents(nlp, data / "dev.jsonl.gz"), docs
 
-    report(data, "short document", milliseconds=latency(*load()))
-    nlp, dev, test = load()
-    report(data, "usual documents", **rate(nlp.pipe, dev, test))
-    nlp, dev, test = load()
-    huge = huge_document(test)
-    figures = rate(nlp.pipe, dev, [huge])
-    report(data, "huge document", characters=len(huge.text), mentions=len(huge.ents), **figures)
-
-    nlp, _, test = load()
+    # The stream is first, since memory that other steps had freed would hide its growth.
+    nlp, _, test = load("test")
     texts = map(short_document, cycle([nlp]), cycle(excerpts(test)), count())
     for done, _ in enumerate(islice(nlp.pipe(texts), stream), 1):
         if done % 20_000 == 0:
             report(data, "stream", documents=done, megabytes=private_megabytes())
+
+    report(data, "short document", milliseconds=latency(*load("test")))
+
+    nlp, dev, docs = load("test", "train")
+    report(data, "usual documents", **rate(nlp.pipe, dev, enough_for_a_huge_one(docs)))
+    nlp, dev, docs = load("test", "train")
+    huge = Doc.from_docs(enough_for_a_huge_one(docs))
+    figures = rate(nlp.pipe, dev, [huge])
+    report(data, "the same as one", characters=len(huge.text), mentions=len(huge.ents), **figures)
 
 
 if __name__ == "__main__":
