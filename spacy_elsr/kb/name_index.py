@@ -3,20 +3,25 @@
 import math
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
 import tantivy
 
+from .batches import batched
 from .entity import Entity
 from .names import index_terms
 from .scratch import ScratchFolder
 from .store import ENTITY_FIELDS, NAME_FIELDS, Query
 
-_Hits = list[tuple[Any, tantivy.DocAddress]]
+Scores = dict[int, float]  # By row.
+_Hit = tuple[Any, tantivy.DocAddress]
+_Hits = list[_Hit]
 
 _WRITER_BYTES = 200_000_000
+_QUERIES_AT_ONCE = 200
 _NAMES_PER_ROW, _SPARE_NAMES = 4, 32
 # tantivy can't break ties by prominence itself. Past this many names, we stop doing it.
 _TIE_DEPTH = 250
@@ -51,40 +56,44 @@ class NameIndex:
         index.config_reader(reload_policy="manual")
         self._searcher = index.searcher()
 
-    def search(self, query: Query, count: int) -> dict[int, float]:
-        """The best `count` rows, in order, with their scores."""
-        by_name = query.field in NAME_FIELDS
-        occur = tantivy.Occur.Should if by_name else tantivy.Occur.Must
-        terms = [tantivy.Query.term_query(_SCHEMA, query.field, t, "freq") for t in query.terms]
-        joined = tantivy.Query.boolean_query([(occur, term) for term in terms])
-        return self._best_named(joined, count) if by_name else self._by_prominence(joined, count)
+    def search(self, counts: Mapping[Query, int]) -> dict[Query, Scores]:
+        """For each query, that count of its best rows, in order, with their scores."""
+        found: dict[Query, Scores] = {}
+        for group in batched(counts.items(), _QUERIES_AT_ONCE):
+            found |= self._holders({q: count for q, count in group if q.field in ENTITY_FIELDS})
+            found |= self._best_named({q: count for q, count in group if q.field in NAME_FIELDS})
+        return found
 
     def most_prominent(self, count: int) -> list[int]:
         # Only one of an entity's documents has its keys.
-        return list(self._by_prominence(tantivy.Query.regex_query(_SCHEMA, "keys", ".+"), count))
+        everyone = tantivy.Query.regex_query(_SCHEMA, "keys", ".+")
+        return self._values("row", self._by_prominence(everyone, count))
 
-    def _by_prominence(self, query: tantivy.Query, count: int) -> dict[int, float]:
-        hits = self._searcher.search(query, count, count=False, order_by_field="prominence").hits
-        return dict.fromkeys(self._values("row", hits), 1.0)
+    def _holders(self, counts: dict[Query, int]) -> dict[Query, Scores]:
+        hits = [self._by_prominence(_joined(query), count) for query, count in counts.items()]
+        return {q: dict.fromkeys(r, 1.0) for q, r in zip(counts, self._rows(hits), strict=True)}
 
-    def _best_named(self, query: tantivy.Query, count: int) -> dict[int, float]:
+    def _by_prominence(self, query: tantivy.Query, count: int) -> _Hits:
+        return self._searcher.search(query, count, count=False, order_by_field="prominence").hits
+
+    def _best_named(self, counts: dict[Query, int], factor: int = 1) -> dict[Query, Scores]:
         """Dig deeper while one entity's many names, or a tie, may hide a better row."""
-        depth = count * _NAMES_PER_ROW + _SPARE_NAMES
-        while True:
-            hits = self._searcher.search(query, depth, count=False).hits
-            best = self._leaders(hits, count)
-            cuts_a_tie = bool(hits) and min(best.values()) == _rounded(hits[-1][0])
-            if len(hits) < depth or (
-                len(best) == count and not (cuts_a_tie and depth < _TIE_DEPTH)
-            ):
-                return best
-            depth *= 6
+        depths = {q: (n * _NAMES_PER_ROW + _SPARE_NAMES) * factor for q, n in counts.items()}
+        answers = [self._searcher.search(_joined(q), depths[q], count=False).hits for q in counts]
+        found, unsettled = {}, {}
+        for query, hits, rows in zip(counts, answers, self._rows(answers), strict=True):
+            found[query] = best = self._leaders(hits, rows, counts[query])
+            if len(hits) == depths[query]:
+                cuts_a_tie = min(best.values()) == _rounded(hits[-1][0])
+                if len(best) < counts[query] or (cuts_a_tie and len(hits) < _TIE_DEPTH):
+                    unsettled[query] = counts[query]
+        return found | self._best_named(unsettled, factor * 6) if unsettled else found
 
-    def _leaders(self, hits: _Hits, count: int) -> dict[int, float]:
+    def _leaders(self, hits: _Hits, rows: list[int], count: int) -> Scores:
         """The first `count` rows, by the score of their best name and then by prominence."""
-        scores: dict[int, float] = {}
+        scores: Scores = {}
         firsts, last = [], math.inf
-        for row, hit in zip(self._values("row", hits), hits, strict=True):
+        for row, hit in zip(rows, hits, strict=True):
             if row not in scores:
                 if (score := _rounded(hit[0])) < last and len(scores) >= count:
                     break
@@ -93,13 +102,24 @@ class NameIndex:
         ranked = zip(scores.values(), self._values("prominence", firsts), scores, strict=True)
         return {row: score for score, _, row in sorted(ranked, reverse=True)[:count]}
 
-    def _values(self, field: str, hits: _Hits) -> list[int]:
+    def _rows(self, answers: list[_Hits]) -> list[list[int]]:
+        """In one read, since to open this column takes longer the larger the KB is."""
+        rows = iter(self._values("row", chain.from_iterable(answers)))
+        return [list(islice(rows, len(hits))) for hits in answers]
+
+    def _values(self, field: str, hits: Iterable[_Hit]) -> list[int]:
         addresses = [address for _, address in hits]
         return cast(list[int], self._searcher.fast_field_values(field, addresses))
 
     def may_have_key(self, key: str) -> bool:
         """A quick test that can still say yes for a removed entity."""
         return self._searcher.doc_freq("keys", key) > 0
+
+
+def _joined(query: Query) -> tantivy.Query:
+    occur = tantivy.Occur.Should if query.field in NAME_FIELDS else tantivy.Occur.Must
+    terms = [tantivy.Query.term_query(_SCHEMA, query.field, term, "freq") for term in query.terms]
+    return tantivy.Query.boolean_query([(occur, term) for term in terms])
 
 
 def _rounded(score: float) -> float:

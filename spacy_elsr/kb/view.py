@@ -47,7 +47,7 @@ class View:
         hits: dict[Query, list[Hit]] = {}
         pending, factor = list(queries), 1
         while pending:
-            found = {q: self.index.search(q, q.limit * factor) for q in pending}
+            found = self.index.search({query: query.limit * factor for query in pending})
             ids = self.table.ids_of(set().union(*found.values()))
             pending = []
             for query, rows in found.items():
