@@ -66,8 +66,12 @@ def short_term(short_form: str) -> str:
 
 
 def gram_terms(words: list[str]) -> list[str]:
-    padded = f"_{'_'.join(words)}_"
-    return [padded[i : i + 3] for i in range(len(padded) - 2)]
+    """Runs of four characters, which far fewer names share than runs of three.
+
+    The padding gives the two letters at each end a term, so that a short name survives a typo.
+    """
+    padded = f"__{'_'.join(words)}__"
+    return [padded[i : i + 4] for i in range(len(padded) - 3)]
 
 
 class Terms(NamedTuple):

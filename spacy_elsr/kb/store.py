@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 from ..errors import StoreError
 from .entity import Entity
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 EntityField = Literal["keys", "all_words", "alt_ids"]
 NameField = Literal["words", "grams"]
@@ -82,7 +82,9 @@ def answer_each(
 
 def check_format(version: object, what: str, supported: int = FORMAT_VERSION) -> None:
     if version != supported:
+        is_older = isinstance(version, int) and version < supported
+        advice = "Make it again under a new name" if is_older else "Upgrade spacy_elsr to open it"
         raise StoreError(
             f"{what} has format version {version}, and this spacy_elsr reads version {supported}. "
-            "Upgrade spacy_elsr to open it."
+            f"{advice}."
         )

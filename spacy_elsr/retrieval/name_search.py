@@ -115,7 +115,7 @@ def _terms(terms: list[str]) -> tuple[str, ...]:
 
 
 def _thinned(grams: tuple[str, ...]) -> tuple[str, ...]:
-    """Trigrams overlap, so every second or third one finds a longer name as well, and sooner."""
+    """Grams overlap, so every second or third one finds a longer name as well, and sooner."""
     return grams[:: min(1 + len(grams) // (_ENOUGH_GRAMS + 1), 3)]
 
 

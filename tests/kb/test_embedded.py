@@ -94,10 +94,11 @@ def test_a_reader_survives_a_rebuild_just_as_it_opens(store, monkeypatch):
     assert find(store, "Paris") == [TEXAS.id]
 
 
-def test_a_newer_format_is_refused_and_left_untouched(store, tmp_path):
+@pytest.mark.parametrize(("version", "advice"), [(99, "Upgrade"), (1, "Make it again")])
+def test_another_format_is_refused_and_left_untouched(store, tmp_path, version, advice):
     other = EmbeddedStore.build(tmp_path / "other", [TEXAS])
     manifest = store.folder / MANIFEST
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": version}))
     before = files_of(store.folder)
     for use in (
         lambda: len(store),
@@ -106,7 +107,7 @@ def test_a_newer_format_is_refused_and_left_untouched(store, tmp_path):
         lambda: EmbeddedStore.build(store.folder, [TEXAS]),
         lambda: other.copy_to(store.folder),
     ):
-        with pytest.raises(StoreError, match=r"format version 99.*Upgrade"):
+        with pytest.raises(StoreError, match=f"format version {version}.*{advice}"):
             use()
     assert files_of(store.folder) == before
 

@@ -56,6 +56,7 @@ def test_unknown_ids_are_left_out(store):
     [
         ("machine learning", "keys", "ml"),
         ("Machine Lerning", "grams", "ml"),
+        ("Zuirch", "grams", "zurich"),
         ("learned machines", "words", "ml"),
         ("Zurich", "keys", "zurich"),
         ("東京", "grams", "tokyo"),
