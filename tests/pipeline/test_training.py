@@ -47,11 +47,11 @@ def test_a_saved_pipeline_goes_on_learning_as_the_original_would(make_nlp, tmp_p
     torch.testing.assert_close(gradients(spacy.load(tmp_path / "saved")), gradients(nlp))
 
 
-@pytest.mark.parametrize("frozen", [False, True])
-def test_the_encoder_is_trained_unless_frozen(make_nlp, frozen, tiny_encoder):
+@pytest.mark.parametrize(("step", "frozen"), [(2, True), (3, False)])
+def test_the_encoder_is_trained_after_its_frozen_steps(make_nlp, tiny_encoder, step, frozen):
     nlp = make_nlp(model={"encoder": transformer(tiny_encoder)})
+    spacy.registry.callbacks.get("spacy_elsr.freeze_encoder.v1")(steps=3)(nlp, {"step": step})
     encoder = nlp.get_pipe("elsr_linker").ranker.encoder
-    encoder.freeze(frozen)
     weights = encoder.transformer.encoder.layer[-1].output.dense.weight
     before = weights.detach().clone()
     train(nlp, [example(nlp, "[Mercury|mercury-god] met [Venus|venus-goddess].")], 2)
