@@ -44,17 +44,19 @@ class TextLinker:
             return [self._record(text, next(given if text.has_spans else found)) for text in texts]
 
     def _link_given(self, documents: list[Document]) -> Iterator[list[Span]]:
-        copies = [list(self._with_spans(document)) for document in documents]
+        copies = list(map(self._with_spans, documents))
         linked = self.linker.pipe(doc for docs in copies for doc in docs)
         for docs in copies:
             yield [span for _ in docs for span in spans_of(next(linked), self.linker.spans_key)]
 
-    def _with_spans(self, document: Document) -> Iterator[Doc]:
+    def _with_spans(self, document: Document) -> list[Doc]:
+        if not (groups := list(layers(document.spans, self.linker.spans_key))):
+            return []
         tokens = tokenize_at_mentions(self.nlp, document)
-        for layer in layers(document.spans, self.linker.spans_key):
-            doc = tokens.copy()
+        docs = [tokens, *(tokens.copy() for _ in groups[1:])]
+        for doc, layer in zip(docs, groups, strict=True):
             set_spans(doc, layer, self.linker.spans_key, linked=True)
-            yield doc
+        return docs
 
     def _link_found(self, texts: Iterable[str]) -> Iterator[list[Span]]:
         if self.ner is None:
