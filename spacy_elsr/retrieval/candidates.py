@@ -91,8 +91,8 @@ def _kept(pool: Pool, k: int) -> int:
 
 def _around(text: str, start: int, end: int, terms: Terms) -> dict[int, int]:
     """The terms near a mention: 2 if one touches it, 1 if it follows closely, or else 0."""
-    before = terms.of(text[max(start - _REACH_CHARS, 0) : start])[-_REACH:]
-    after = terms.of(text[end : end + _REACH_CHARS])[:_REACH]
+    before = terms.of(text[max(start - _REACH_CHARS, 0) : start], slice(-_REACH, None))
+    after = terms.of(text[end : end + _REACH_CHARS], slice(_REACH))
     closeness = dict.fromkeys([STOP, *before, *after], 0) | dict.fromkeys(after[1:2], 1)
     closeness |= dict.fromkeys(before[-1:] + after[:1], 2)
     del closeness[STOP]

@@ -7,6 +7,7 @@ from ..kb.names import split_words
 
 STOP = 0  # The term of every stop word. No profile holds it.
 
+_ALL = slice(None)
 _TERM_CHARS = 6
 _CACHED_WORDS = 200_000
 _SPACED = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256)).lower()
@@ -27,8 +28,10 @@ class Terms(dict[bytes, int]):
         self[written] = term
         return term
 
-    def of(self, text: str) -> list[int]:
-        return list(map(self.__getitem__, text.encode(errors="ignore").translate(_SPACED).split()))
+    def of(self, text: str, part: slice = _ALL) -> list[int]:
+        """`part` picks among the words before any is looked up."""
+        words = text.encode(errors="ignore").translate(_SPACED).split()
+        return list(map(self.__getitem__, words[part]))
 
 
 def hash_of(text: str) -> int:
