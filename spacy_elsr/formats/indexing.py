@@ -15,6 +15,7 @@ from ..kb import KnowledgeBase, Store
 from ..kb.embedded import EmbeddedStore
 from ..kb.folder import is_kb_folder, writer_lock
 from ..kb.locations import is_url, open_store
+from ..kb.store import FORMAT_VERSION
 from .entities import import_entities
 from .entity_files.spacy_kb import SPACY_KB_FILES, is_spacy_kb
 from .tally import warn_of_losses
@@ -60,8 +61,8 @@ def _cache_root() -> Path:
 
 
 def _fingerprint(path: Path) -> str:
-    """The suffixes and the version count too: they decide how the bytes are read."""
-    digest = hashlib.sha256(f"{path.suffixes[-2:]} {__version__}".encode())
+    """The suffixes and the versions count too: they decide how the bytes are read and indexed."""
+    digest = hashlib.sha256(f"{path.suffixes[-2:]} {__version__} {FORMAT_VERSION}".encode())
     for part in [path / name for name in SPACY_KB_FILES] if path.is_dir() else [path]:
         with part.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -6,7 +6,7 @@ import torch
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_elsr.errors import InputError
+from spacy_elsr.errors import InputError, StoreError
 from spacy_elsr.formats import Document, Mention
 from spacy_elsr.kb.embedded import EmbeddedStore
 from spacy_elsr.pipeline.gold import make_example
@@ -164,6 +164,16 @@ def test_an_unchanged_kb_is_indexed_once_and_a_changed_one_again(make_nlp, tmp_p
     with path.open("a", encoding="utf8") as file:
         file.write("lisbon,Lisbon,,,,\n")
     assert link(make_nlp(path), "[Lisbon]") == ["lisbon"]
+
+
+def test_a_file_that_was_indexed_in_an_older_format_is_indexed_again(make_nlp, tmp_path):
+    path = write_jsonl(tmp_path / "kb.jsonl", [{"id": "porto", "name": "Porto"}])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("spacy_elsr.kb.folder.FORMAT_VERSION", 1)
+        patch.setattr("spacy_elsr.formats.indexing.FORMAT_VERSION", 1)
+        with pytest.raises(StoreError, match="format version 1"):
+            link(make_nlp(path), "[Porto]")
+    assert link(make_nlp(path), "[Porto]") == ["porto"]
 
 
 def test_names_from_training_retrieve_but_never_a_removed_entity(make_nlp):
