@@ -17,6 +17,7 @@ from ...cache import BatchCache
 from ...errors import InputError
 from ..names import NO_NAME_SEARCH, NameSearch
 from .base import Encoder, States, concatenate
+from .int8 import Int8Bert, has_bert_layers
 from .precision import has_bfloat16, with_bfloat16_layers
 from .pretrained import PER_LAYER_SETTINGS, restore_model
 from .whitening import static_table
@@ -53,6 +54,7 @@ class TransformerEncoder(Encoder):
         self.learn_rate_scale, self.mixed_precision = learn_rate_scale, mixed_precision
         self._frozen = False
         self._halved: BatchCache[tuple[nn.Module, torch.device], nn.Module] = BatchCache(2)
+        self._quantised: BatchCache[nn.Module, Int8Bert] = BatchCache(2)
         self._cache: BatchCache[Pieces, Tensor] = BatchCache(_CACHE_BYTES, _bytes_of)
 
     def to_bytes(self) -> bytes:
@@ -111,6 +113,7 @@ class TransformerEncoder(Encoder):
     def forget(self) -> None:
         self._cache.clear()
         self._halved.clear()
+        self._quantised.clear()
 
     @property
     def is_learning(self) -> bool:
@@ -134,8 +137,19 @@ class TransformerEncoder(Encoder):
         states = self._encode(self.untuned, names)
         return {name: own.float().mean(0).cpu() for name, own in states.items()}
 
+    @property
+    def _uses_last_layer(self) -> bool:
+        return self.layers in (None, [self._source.transformer.config.num_hidden_layers])
+
+    @property
+    def _infers_in_int8(self) -> bool:
+        is_supported = has_bert_layers(self._source.transformer.config) and self._uses_last_layer
+        return self.mixed_precision and self.embedding_table.is_cpu and is_supported
+
     def _encode(self, model: nn.Module, sequences: Sequence[Pieces]) -> dict[Pieces, Tensor]:
         model.eval()  # Dropout would make cached and fresh states differ in kind.
+        if self._infers_in_int8 and not torch.is_grad_enabled():
+            return self._quantised.fetch([model], lambda _: {model: Int8Bert(model)})[model](sequences)
         device = self.embedding_table.device
         budget = _CUDA_BATCH_PIECES if device.type == "cuda" else _BATCH_PIECES
         in_bfloat16 = self.mixed_precision and has_bfloat16(device)
@@ -153,7 +167,7 @@ class TransformerEncoder(Encoder):
         padding, device = self._source.tokenizer.pad_token_id or 0, self.embedding_table.device
         ids = torch.tensor([s + (padding,) * (length - len(s)) for s in group], device=device)
         mask = (torch.arange(length) < torch.tensor([len(s) for s in group])[:, None]).to(device)
-        if self.layers in (None, [self._source.transformer.config.num_hidden_layers]):
+        if self._uses_last_layer:
             return model(input_ids=ids, attention_mask=mask)[0]
         output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
