@@ -6,6 +6,7 @@ from tests.support import ROOT
 
 FLOORS = [
     "outputs",
+    "disk_cache",
     "kb",
     "formats models retrieval",
     "pipeline",

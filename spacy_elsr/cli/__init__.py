@@ -8,6 +8,7 @@ import typer
 from ..errors import ElsrError
 from . import kb
 from .convert import convert
+from .encode import encode
 from .evaluate import evaluate
 from .link import link
 from .match import match
@@ -28,6 +29,7 @@ app.command()(match)
 app.command()(review)
 app.command()(unknown)
 app.command()(serve)
+app.command()(encode)
 app.add_typer(kb.app, name="kb")
 app.command()(convert)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train)

@@ -5,16 +5,15 @@ is being built, or was left by a build that failed or was killed.
 """
 
 import json
-import os
 import shutil
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
 from filelock import FileLock
 
+from ..disk_cache import cache_folder, make_private
 from ..errors import InputError
 from ..kb.embedded import EmbeddedStore
 from .entities import import_entities
@@ -33,7 +32,8 @@ class _Receipt(msgspec.Struct):
 
 def open_cached(source: Path, options: ReadOptions) -> tuple[EmbeddedStore, Counter[str]]:
     """Return the file's index, and the report of its reading. It is built if need be."""
-    entry = _cache_root() / source_digest(source, options)
+    entry = cache_folder("indexed-files") / source_digest(source, options)
+    make_private(entry.parent)
     with _lock(entry):
         receipt = _verified_receipt(entry) or _build(source, options, entry)
         (entry / _RECEIPT).touch()
@@ -41,13 +41,6 @@ def open_cached(source: Path, options: ReadOptions) -> tuple[EmbeddedStore, Coun
         store.revision()  # Open it before another process can prune it.
     tally = {line.replace(_SOURCE, str(source)): count for line, count in receipt.tally.items()}
     return store, Counter(tally)
-
-
-def _cache_root() -> Path:
-    cache = os.environ.get("SPACY_ELSR_CACHE") or platformdirs.user_cache_dir("spacy_elsr")
-    root = Path(cache).absolute() / "indexed-files"
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds copies of private files.
-    return root
 
 
 def _lock(entry: Path) -> FileLock:

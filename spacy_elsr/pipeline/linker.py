@@ -99,6 +99,18 @@ class Linker(RetrievingPipe, TrainablePipe):
         with self._lock:
             self.ranker.prepare(entities)
 
+    def encode_kb(self, count: int) -> int:
+        """Encode that many prominent entities, and those that training linked, for all processes.
+
+        Returns the number of entities.
+        """
+        store, retriever = self.kb.store, self.provider.retriever
+        entities = store.get({*store.most_prominent(count), *retriever.counts.by_entity})
+        with self._lock:
+            self.ranker.store(list(entities.values()))
+        retriever.index_names(self.semantics)
+        return len(entities)
+
     def annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
 

@@ -78,12 +78,17 @@ class Retriever:
                 for hits in self._lexical.find(Search(n, Effort.LIGHT) for n in group).values():
                     match_hits(hits)
             entities = [cached.entity for cached in self._lexical.entity_cache.values()]
-            thesaurus, name_encoder = semantics
-            if name_encoder is not None:
-                self._nearest_names.prepare(name_encoder)
-            if thesaurus is not None:
+            self.index_names(semantics)
+            if (thesaurus := semantics.thesaurus) is not None:
                 self._paraphrases.prepare([*names, *(e.name for e in entities)], thesaurus)
             return entities
+
+    def index_names(self, semantics: Semantics) -> None:
+        """Build the index of the search by meaning, which otherwise waits for the first search."""
+        if semantics.name_encoder is not None:
+            with self._lock:
+                self._follow_edits()
+                self._nearest_names.prepare(semantics.name_encoder)
 
     def _follow_edits(self) -> bool:
         """Empty the caches if the KB has changed, and say whether it has."""

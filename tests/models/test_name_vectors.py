@@ -12,7 +12,9 @@ def test_the_index_finds_what_a_table_of_all_the_vectors_would():
     table, bags = torch.randn(50, 8), [[1, 2], [], [3], [4, 4, 49], [7, 1, 30]]
     queries = torch.nn.functional.normalize(torch.randn(70, 8))
     expected = (queries @ torch.nn.functional.normalize(Bags.of(bags).vectors(table)).T).topk(3)
-    torch.testing.assert_close(BagIndex(bags, table).nearest(queries, 3), tuple(expected))
+    torch.testing.assert_close(
+        BagIndex(BagIndex.build(bags, table), table).nearest(queries, 3), tuple(expected)
+    )
 
 
 def test_a_word_learns_its_synonym_from_the_names_of_other_entities():
@@ -33,7 +35,8 @@ def test_tuning_the_encoder_leaves_the_names_vectors_alone_also_once_saved(
 ):
     def nearest(nlp):
         encoder = nlp.get_pipe("elsr_linker").semantics.name_encoder
-        return encoder.index(["planet", "capital city"], ["a", "b"])(["city planet"])
+        names = ["planet", "capital city"]
+        return encoder.open(encoder.index(names), names, ["a", "b"])(["city planet"])
 
     model = {"encoder": {"name": tiny_encoder}}
     expected, nlp = nearest(make_nlp(model=model)), make_nlp(model=model)

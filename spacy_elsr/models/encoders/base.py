@@ -84,7 +84,7 @@ class Encoder(nn.Module):
         if self.synonyms:
             self.thesaurus = TableThesaurus(tokenizer, table, self.synonyms)
         if self.name_search.nearest:
-            self.name_encoder = NameEncoder(self.name_search, self.wordpieces, table, rerank)
+            self.name_encoder = NameEncoder(self.name_search, tokenizer, table, rerank)
 
     def to_bytes(self) -> bytes:
         raise NotImplementedError
@@ -122,6 +122,13 @@ class Encoder(nn.Module):
 
     def prepare(self, sequences: Sequence[Pieces]) -> None:
         """Encode the sequences ahead, if that is costly."""
+
+    def store(self, descriptions: Sequence[Pieces], names: Sequence[Pieces]) -> None:
+        """Encode a KB's texts into the cache on disk."""
+        raise InputError(
+            "This linker has nothing to encode ahead. That needs a BERT or a RoBERTa that is read "
+            "at its top layer, with mixed_precision, on a CPU."
+        )
 
     def freeze(self, frozen: bool) -> None:
         """Stop or resume learning."""

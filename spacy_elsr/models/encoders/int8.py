@@ -1,6 +1,8 @@
 """Runs a BERT's layers in 8-bit integers with ONNX Runtime, for inference on a CPU."""
 
+import hashlib
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ...hashing import digest
 from .wordpieces import Pieces
 
 # ONNX Runtime reports its use to its makers, unless this is set before it is imported.
@@ -40,10 +43,15 @@ class Int8Bert:
         options.intra_op_num_threads = 1  # Its own threads would not survive a fork.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False
-        self._embeddings = model.embeddings
-        self._session = onnxruntime.InferenceSession(
-            graph.serialised(states), options, providers=["CPUExecutionProvider"]
-        )
+        layers = graph.serialised(states)
+        self._session = onnxruntime.InferenceSession(layers, options, ["CPUExecutionProvider"])
+        self._embeddings, self._layers_hash = model.embeddings, hashlib.sha256(layers).hexdigest()
+        self.width: int = model.config.hidden_size
+
+    def fingerprint(self) -> str:
+        """A hash of all the weights."""
+        tables = (own.detach().contiguous().numpy() for own in self._embeddings.parameters())
+        return digest([self._layers_hash, *map(zlib.crc32, tables)])
 
     @torch.no_grad()
     def __call__(self, sequences: Sequence[Pieces]) -> dict[Pieces, Tensor]:
@@ -94,7 +102,10 @@ class _Graph:
         return onnx.helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
 
     def _output(self, hidden: str, residual: str, output: Any) -> str:
-        summed, norm = self._add("Add", self._linear(hidden, output.dense), residual), output.LayerNorm
+        summed, norm = (
+            self._add("Add", self._linear(hidden, output.dense), residual),
+            output.LayerNorm,
+        )
         return self._add("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
 
     def _linear(self, states: str, linear: nn.Linear) -> str:
@@ -106,9 +117,13 @@ class _Graph:
 
     def _add(self, operator: str, *inputs: str | Tensor, **attributes: Any) -> str:
         names = [own if isinstance(own, str) else self._constant(own) for own in inputs]
-        self._nodes.append(onnx.helper.make_node(operator, names, [next(self._names)], **attributes))
+        self._nodes.append(
+            onnx.helper.make_node(operator, names, [next(self._names)], **attributes)
+        )
         return self._nodes[-1].output[0]
 
     def _constant(self, tensor: Tensor) -> str:
-        self._weights.append(onnx.numpy_helper.from_array(tensor.detach().numpy(), next(self._names)))
+        self._weights.append(
+            onnx.numpy_helper.from_array(tensor.detach().numpy(), next(self._names))
+        )
         return self._weights[-1].name

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ...batches import batched
 from ...cache import BatchCache
+from ..top_k import top_of_columns
 from .precision import has_bfloat16
 
 _MAX_WORDS = 24_000  # The most frequent, since a vocabulary lists those first.
@@ -62,8 +63,8 @@ class TableThesaurus:
         """Find each word's neighbours in low precision, and rank the closest in 32 bits."""
         entries, vectors = self._entries, self._vectors(words)
         count = min(self._count + _SPARE, len(entries.words))
-        approximate = vectors.to(entries.unit_vectors.dtype) @ entries.unit_vectors.T
-        rows = approximate.topk(min(2 * count, len(entries.words))).indices
+        approximate = entries.unit_vectors @ vectors.to(entries.unit_vectors.dtype).T
+        _, rows = top_of_columns(approximate, min(2 * count, len(entries.words)))
         exact = (self._unit_vectors(entries.ids[rows]) @ vectors[..., None])[..., 0]
         cosines, best = exact.topk(count)
         for near, values in zip(rows.gather(1, best).tolist(), cosines.tolist(), strict=True):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
-from typing import Any
+from typing import Any, Self
 
 import numpy
 import torch
@@ -20,6 +20,7 @@ from .base import Encoder, States, concatenate
 from .int8 import Int8Bert, has_bert_layers
 from .precision import has_bfloat16, with_bfloat16_layers
 from .pretrained import PER_LAYER_SETTINGS, restore_model
+from .stored import StoredEncoder
 from .whitening import static_table
 from .wordpieces import Pieces, WordPieces, bare_tokenizer
 
@@ -33,9 +34,8 @@ class TransformerEncoder(Encoder):
     """Returns the mean of the hidden states of `layers`, or by default the last layer's."""
 
     transformer: nn.Module
-    untuned: (
-        nn.Module
-    )  # Names are compared by the base model: tuning on contexts spoils it for that.
+    # Names are compared by the base model: tuning on contexts spoils it for that.
+    untuned: nn.Module
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class TransformerEncoder(Encoder):
         self.learn_rate_scale, self.mixed_precision = learn_rate_scale, mixed_precision
         self._frozen = False
         self._halved: BatchCache[tuple[nn.Module, torch.device], nn.Module] = BatchCache(2)
-        self._quantised: BatchCache[nn.Module, Int8Bert] = BatchCache(2)
+        self._quantised: BatchCache[nn.Module, StoredEncoder] = BatchCache(2)
         self._cache: BatchCache[Pieces, Tensor] = BatchCache(_CACHE_BYTES, _bytes_of)
 
     def to_bytes(self) -> bytes:
@@ -71,7 +71,7 @@ class TransformerEncoder(Encoder):
 
     def set_model(self, source: TransformerModel) -> None:
         self._source = source
-        self.transformer = source.transformer
+        self.transformer = source.transformer.eval()
         bare = bare_tokenizer(source.tokenizer.backend_tokenizer.to_str())
         self.wordpieces = WordPieces.of_tokenizer(bare)
         self.width = source.transformer.config.hidden_size
@@ -103,6 +103,18 @@ class TransformerEncoder(Encoder):
 
     def prepare(self, sequences: Sequence[Pieces]) -> None:
         self._cache.fetch(sequences, self._encode_for_cache)
+
+    def store(self, descriptions: Sequence[Pieces], names: Sequence[Pieces]) -> None:
+        if not self._infers_in_int8:
+            super().store(descriptions, names)
+        self._in_int8(self.transformer).store(descriptions, "Descriptions")
+        if names:
+            self._in_int8(self.untuned).store(names, "Names")
+
+    def train(self, mode: bool = True) -> Self:
+        """The layers never use dropout, which would make cached and fresh states differ in kind."""
+        self.training = mode
+        return self
 
     def freeze(self, frozen: bool) -> None:
         """Stop or resume learning. While frozen, training reuses the states of earlier epochs."""
@@ -146,10 +158,15 @@ class TransformerEncoder(Encoder):
         is_supported = has_bert_layers(self._source.transformer.config) and self._uses_last_layer
         return self.mixed_precision and self.embedding_table.is_cpu and is_supported
 
+    def _in_int8(self, model: nn.Module) -> StoredEncoder:
+        def make(_: object) -> dict[nn.Module, StoredEncoder]:
+            return {model: StoredEncoder(Int8Bert(model), pooled=model is not self.transformer)}
+
+        return self._quantised.fetch([model], make)[model]
+
     def _encode(self, model: nn.Module, sequences: Sequence[Pieces]) -> dict[Pieces, Tensor]:
-        model.eval()  # Dropout would make cached and fresh states differ in kind.
         if self._infers_in_int8 and not torch.is_grad_enabled():
-            return self._quantised.fetch([model], lambda _: {model: Int8Bert(model)})[model](sequences)
+            return self._in_int8(model)(sequences)
         device = self.embedding_table.device
         budget = _CUDA_BATCH_PIECES if device.type == "cuda" else _BATCH_PIECES
         in_bfloat16 = self.mixed_precision and has_bfloat16(device)

@@ -5,12 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from ...batches import batched
+from ..top_k import top_of_columns
 
-_NAMES_AT_ONCE, _QUERIES_AT_ONCE = 20_000, 64
+_NAMES_AT_ONCE, _QUERIES_AT_ONCE = 10_000, 32
 
 
 class Bags(NamedTuple):
@@ -23,10 +25,8 @@ class Bags(NamedTuple):
         sizes = numpy.fromiter(map(len, bags), dtype=numpy.int64)
         return cls(torch.from_numpy(rows), torch.from_numpy(sizes.cumsum() - sizes))
 
-    def sums(self, table: Tensor, weights: Tensor | None = None) -> Tensor:
-        return nn.functional.embedding_bag(
-            self.rows, table, self.offsets, mode="sum", per_sample_weights=weights
-        )
+    def sums(self, table: Tensor) -> Tensor:
+        return nn.functional.embedding_bag(self.rows, table, self.offsets, mode="sum")
 
     def vectors(self, table: Tensor) -> Tensor:
         """The sums in 32 bits. Only the rows in use are converted."""
@@ -40,18 +40,28 @@ class BagIndex:
     A query's product with a name is the sum of its products with the name's few rows.
     """
 
-    def __init__(self, bags: Sequence[Sequence[int]], table: Tensor) -> None:
+    def __init__(self, built: bytes, table: Tensor) -> None:
+        parts = safetensors.torch.load(built)
+        self._bags, self._table = (
+            Bags(parts["rows"], parts["offsets"]),
+            table[parts["used"]].float(),
+        )
+        self._scales = parts["scales"][:, None]
+
+    @staticmethod
+    def build(bags: Sequence[Sequence[int]], table: Tensor) -> bytes:
         whole = Bags.of(bags)
         used, rows = whole.rows.unique(return_inverse=True)
-        self._bags, self._table = Bags(rows, whole.offsets), table[used].float()
-        parts = (Bags.of(part).vectors(table) for part in batched(bags, _NAMES_AT_ONCE))
-        norms = torch.cat([part.norm(dim=1) for part in parts])
-        sizes = whole.offsets.diff(append=torch.tensor([len(rows)]))
-        self._weights = norms.clamp(min=1e-9).reciprocal().repeat_interleave(sizes)
+        groups = (Bags.of(group).vectors(table) for group in batched(bags, _NAMES_AT_ONCE))
+        scales = torch.cat([own.norm(dim=1) for own in groups]).clamp(min=1e-9).reciprocal()
+        return safetensors.torch.save(
+            {"used": used, "rows": rows.int(), "offsets": whole.offsets.int(), "scales": scales}
+        )
 
     def nearest(self, queries: Tensor, count: int) -> tuple[Tensor, Tensor]:
         """The cosines and the numbers of the names that are nearest to each unit vector."""
         count = min(count, len(self._bags.offsets))
         products = (self._table @ part.T for part in queries.split(_QUERIES_AT_ONCE))
-        found = [self._bags.sums(own, self._weights).T.topk(count) for own in products]
-        return torch.cat([own.values for own in found]), torch.cat([own.indices for own in found])
+        found = (top_of_columns(self._bags.sums(own).mul_(self._scales), count) for own in products)
+        cosines, numbers = zip(*found, strict=True)
+        return torch.cat(cosines), torch.cat(numbers)

@@ -1,16 +1,19 @@
 """Finds the nearest names by static vectors, and ranks those again with a transformer."""
 
+import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import partial
 from typing import NamedTuple
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ...cache import BatchCache
 from ...concurrency import Lock
+from ...hashing import digest
 from ..encoders.wordpieces import Pieces, WordPieces
 from .bags import BagIndex, Bags
 from .synonyms import learn_synonyms
@@ -38,23 +41,35 @@ class NameEncoder:
     """With no `rerank`, the static table alone decides. Its results never change."""
 
     def __init__(
-        self, search: NameSearch, wordpieces: WordPieces, table: Tensor, rerank: Rerank | None
+        self, search: NameSearch, tokenizer: Tokenizer, table: Tensor, rerank: Rerank | None
     ) -> None:
         self._nearest, self.entities = search
-        self._wordpieces, self._table, self._rerank = wordpieces, table, rerank
+        self._tokenizer, self._wordpieces = tokenizer, WordPieces.of_tokenizer(tokenizer)
+        self._table, self._rerank = table, rerank
         self._learned = torch.zeros(0, dtype=torch.long)  # The rows that training has changed.
         self._words: dict[str, list[int]] = {}
         self._vectors: BatchCache[Pieces, Tensor] = BatchCache(_CACHED_NAMES)
         self._lock = Lock()
 
-    def index(
-        self, names: Sequence[str], owners: Sequence[str]
+    def fingerprint(self) -> str:
+        """A hash of the tokenizer and the table."""
+        parts = self._tokenizer.to_str().encode(), self._table.contiguous().numpy()
+        return digest(list(map(zlib.crc32, parts)))
+
+    def index(self, names: Sequence[str]) -> bytes:
+        return BagIndex.build(list(map(self._bag, names)), self._table) if names else b""
+
+    def open(
+        self, index: bytes, names: Sequence[str], owners: Sequence[str]
     ) -> Callable[[Sequence[str]], list[Nearest]]:
         """A function that gives each query's nearest names. `owners` has each name's entity."""
         if not names:
             return _nothing
-        index = BagIndex(list(map(self._bag, names)), self._table)
-        return partial(self._search, index, names, owners)
+        return partial(self._search, BagIndex(index, self._table), names, owners)
+
+    def pieces(self, names: Iterable[str]) -> list[Pieces]:
+        """The names as the transformer takes them."""
+        return self._wordpieces.beginnings(names, _NAME_PIECES)
 
     @property
     def is_trained(self) -> bool:
@@ -115,10 +130,7 @@ class NameEncoder:
         if not pairs:
             return found
         with self._lock:
-            sides = [
-                [self._wordpieces.beginning(text, _NAME_PIECES) for text in side]
-                for side in zip(*pairs, strict=True)
-            ]
+            sides = list(map(self.pieces, zip(*pairs, strict=True)))
             vectors = self._vectors.fetch((pieces for side in sides for pieces in side), rerank)
         own, theirs = (torch.stack([vectors[pieces] for pieces in side]) for side in sides)
         cosines = iter(nn.functional.cosine_similarity(own, theirs).tolist())

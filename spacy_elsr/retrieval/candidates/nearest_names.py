@@ -1,6 +1,7 @@
 """Retrieval by meaning: finds the KB's names whose vectors are nearest to a mention's.
 
 The index is made from the store's entities at the first search, so every store gives one result.
+A large one is kept on disk.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -8,7 +9,11 @@ from functools import partial
 from operator import attrgetter
 from typing import Protocol
 
+import msgspec
+
 from ...cache import BatchCache
+from ...disk_cache import cache_folder, read_cached, write_cached
+from ...hashing import digest
 from ...kb import Entity, KnowledgeBase
 from ...sentences import first_sentence
 from .parsed_name import ParsedName
@@ -17,13 +22,20 @@ from .parsed_name import ParsedName
 NameIndex = Callable[[Sequence[str]], list[list[tuple[int, float]]]]
 
 _MAX_WORDS, _CACHED_NAMES = 10, 50_000
+LEAST_KEPT_NAMES = 10_000  # Fewer are indexed in a moment.
+_FORMAT = 1
 
 
 class NameEncoder(Hashable, Protocol):
     entities: int  # How many of the most prominent entities are searched.
 
-    def index(self, names: Sequence[str], owners: Sequence[str]) -> NameIndex:
-        """Index the names. `owners` has the id of each one's entity."""
+    def fingerprint(self) -> str:
+        """A hash of all that `index` depends on, besides the names."""
+
+    def index(self, names: Sequence[str]) -> bytes: ...
+
+    def open(self, index: bytes, names: Sequence[str], owners: Sequence[str]) -> NameIndex:
+        """`owners` has the id of each name's entity."""
 
 
 class NearestNames:
@@ -47,8 +59,17 @@ class NearestNames:
         return self._indexes.fetch([encoder], lambda _: {encoder: self._index(encoder)})[encoder]
 
     def _index(self, encoder: NameEncoder) -> tuple[NameIndex, list[str]]:
-        names, ids = _texts(self._kb, encoder.entities, attrgetter("names"))
-        return encoder.index(names, ids), ids
+        revision = self._kb.store.revision()
+        key = digest([_FORMAT, revision, encoder.entities, encoder.fingerprint()])
+        path = cache_folder("name-indexes") / f"{key}.msgpack"
+        if (kept := read_cached(path)) is not None:
+            index, names, ids = msgspec.msgpack.decode(kept)
+        else:
+            names, ids = _texts(self._kb, encoder.entities, attrgetter("names"))
+            index = encoder.index(names)
+            if len(names) >= LEAST_KEPT_NAMES and self._kb.store.revision() == revision:
+                write_cached(path, msgspec.msgpack.encode([index, names, ids]))
+        return encoder.open(index, names, ids), ids
 
     def _search(
         self, encoder: NameEncoder, keys: list[tuple[str, NameEncoder]]
