@@ -102,6 +102,10 @@ class EmbeddedStore:
             likely = (Query("keys", (key,), 1) for key in keys if view.index.may_have_key(key))
             return {query.terms[0] for query, hits in view.search(likely).items() if hits}
 
+    def likely_prefixes(self, prefixes: Collection[str]) -> set[str]:
+        with self._reading() as view:
+            return set(filter(view.index.may_have_prefix, prefixes))
+
     def add(self, entities: Iterable[Entity]) -> None:
         with self._writing() as (generation, table):
             add_entities(generation, table, entities)

@@ -23,6 +23,7 @@ _Hits = list[_Hit]
 
 _WRITER_BYTES = 200_000_000
 _QUERIES_AT_ONCE = 200
+_LEAST_PREFIX_CHARS = 3
 _NAMES_PER_ROW, _SPARE_NAMES = 4, 32
 # tantivy can't break ties by prominence itself. Past this many names, we stop doing it.
 _TIE_DEPTH = 250
@@ -124,6 +125,11 @@ class NameIndex:
     def may_have_key(self, key: str) -> bool:
         """A quick test that can still say yes for a removed entity."""
         return self._searcher.doc_freq("keys", key) > 0
+
+    def may_have_prefix(self, prefix: str) -> bool:
+        """The search reads all the keys that begin so, which a short prefix is not worth."""
+        is_short = len(prefix) < _LEAST_PREFIX_CHARS
+        return is_short or bool(self._searcher.terms_with_prefix("keys", prefix, limit=1))
 
 
 def _boolean_query(query: Query) -> tantivy.Query:

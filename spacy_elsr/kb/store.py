@@ -62,6 +62,9 @@ class Store(Protocol):
     def known_keys(self, keys: Collection[str]) -> set[str]:
         """Those of the name keys that some entity has."""
 
+    def likely_prefixes(self, prefixes: Collection[str]) -> set[str]:
+        """Those with which some name key begins, and any others that are costly to rule out."""
+
     def add(self, entities: Iterable[Entity]) -> None:
         """Insert or replace by id."""
 

@@ -14,7 +14,7 @@ from ..kb.variants import spellings, variant_key, without_legal_form
 from .passage import Offsets
 from .terms import Terms
 
-_CACHED_KEYS, _CACHED_MATCHES, _NAMESAKES = 50_000, 200_000, 10
+_CACHED_KEYS, _CACHED_TEXTS, _CACHED_MATCHES, _NAMESAKES = 50_000, 100_000, 200_000, 10
 _SHORT = 4  # Up to this length, a name in capitals is taken for an acronym.
 _WORD = regex.compile(r"\w+")
 
@@ -31,6 +31,14 @@ class Spelling(NamedTuple):
     is_whole: bool  # False of a name that has been cut or reordered.
 
 
+class _Found(NamedTuple):
+    """What the KB has for an n-gram's text."""
+
+    known: list[tuple[str, set[Spelling]]]  # Its keys that are names, with their spellings.
+    can_grow: bool  # Whether a name may begin with it.
+
+
+_NOTHING = _Found([], can_grow=False)
 Run = Iterator[NGram]  # The n-grams that begin at one word, the shortest first.
 
 
@@ -40,6 +48,8 @@ class AliasMatcher:
     def __init__(self, kb: KnowledgeBase, terms: Terms, learned: set[str]) -> None:
         self.kb, self._stop_words, self._lexicon = kb, terms.stop_words, terms.lexicon
         self._learned = learned | set(map(prefix_term, learned))
+        self._learned_prefixes = {key[:n] for key in learned for n in range(1, PREFIX_CHARS + 1)}
+        self._found: BatchCache[str, _Found] = BatchCache(_CACHED_TEXTS)
         self._spellings: BatchCache[str, set[Spelling]] = BatchCache(_CACHED_KEYS)
         # Training asks about each of its documents in every epoch.
         self._matches: BatchCache[bytes, list[Offsets]] = BatchCache(_CACHED_MATCHES, _size)
@@ -50,6 +60,7 @@ class AliasMatcher:
         with self._lock:
             if (revision := self.kb.store.revision()) != self._revision:
                 self._revision = revision
+                self._found.clear()
                 self._spellings.clear()
                 self._matches.clear()
             return self._matches.fetch(documents, partial(self._match, documents))
@@ -61,31 +72,39 @@ class AliasMatcher:
         matches: dict[bytes, list[Offsets]] = {digest: [] for digest in digests}
         runs = [(digest, run) for digest in digests for run in documents[digest]]
         while steps := [(digest, run, ngram) for digest, run in runs if (ngram := next(run, None))]:
-            known, can_grow = self._look_up({ngram.text for *_, ngram in steps})
-            for digest, _, ngram in steps:
-                if any(self._is_name(ngram, *pair) for pair in known.get(ngram.text, ())):
+            found = self._found.fetch((ngram.text for *_, ngram in steps), self._look_up)
+            runs = []
+            for digest, run, ngram in steps:
+                known, can_grow = found[ngram.text]
+                if known and any(self._is_name(ngram, *pair) for pair in known):
                     matches[digest].append(ngram.offsets)
-            runs = [(digest, run) for digest, run, ngram in steps if ngram.text in can_grow]
+                if can_grow:
+                    runs.append((digest, run))
         return matches
 
-    def _look_up(
-        self, texts: set[str]
-    ) -> tuple[dict[str, list[tuple[str, set[Spelling]]]], set[str]]:
-        """The texts' known keys with their spellings, and the texts that may begin a name."""
+    def _look_up(self, texts: list[str]) -> dict[str, _Found]:
         forms = {text: self._keys(text) for text in texts}
-        keys = set[str]().union(*forms.values())
-        prefixes = {prefix_term(key) for key in keys if len(key) > PREFIX_CHARS}
-        known = self.kb.store.known_keys(prefixes) | (prefixes & self._learned)
-        possible = {key for key in keys if len(key) <= PREFIX_CHARS or prefix_term(key) in known}
+        possible = self._possible(forms)
         # Few keys are known, and asking about the rest is quicker than caching them.
         spelt = self._spellings.fetch(self.kb.store.known_keys(possible), self._spell)
         spelt |= {key: set() for key in (possible & self._learned) - spelt.keys()}
-        named = {
-            text: [(key, spelt[key]) for key in own if key in spelt]
-            for text, own in forms.items()
-            if not spelt.keys().isdisjoint(own)
+        return {
+            text: _NOTHING
+            if possible.isdisjoint(keys)
+            else _Found([(key, spelt[key]) for key in keys if key in spelt], can_grow=True)
+            for text, keys in forms.items()
         }
-        return named, {text for text, own in forms.items() if not possible.isdisjoint(own)}
+
+    def _possible(self, forms: dict[str, set[str]]) -> set[str]:
+        """Those of the texts' keys that may be a name or begin one."""
+        keys, store = set[str]().union(*forms.values()), self.kb.store
+        long = {key: prefix_term(key) for key in keys if len(key) > PREFIX_CHARS}
+        known = store.known_keys({*long.values()}) | self._learned.intersection(long.values())
+        # A short phrase goes on, since it may end inside a legal form, which no key holds.
+        of_words = {key for text, own in forms.items() if " " not in text for key in own}
+        doubtful = of_words - long.keys() - self._learned_prefixes
+        unknown = {key for key, prefix in long.items() if prefix not in known}
+        return keys - unknown - (doubtful - store.likely_prefixes(doubtful))
 
     def _keys(self, text: str) -> set[str]:
         forms = {text, *self._lexicon.base_forms(text)}

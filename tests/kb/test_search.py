@@ -135,6 +135,15 @@ def test_known_keys(store):
     assert store.known_keys(["nothing"]) == store.known_keys([]) == set()
 
 
+def test_no_prefix_of_a_key_is_ruled_out(store):
+    assert store.likely_prefixes(["p", "par", "paris", "c++", "p.*"]) >= {
+        "p",
+        "par",
+        "paris",
+        "c++",
+    }
+
+
 @pytest.mark.parametrize("shards", [1, 3])
 def test_both_stores_rank_and_score_alike(tmp_path, index_url, shards):
     rng = random.Random(0)

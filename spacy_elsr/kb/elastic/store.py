@@ -70,6 +70,9 @@ class ElasticStore:
             for bucket in answer["aggregations"]["known"]["buckets"]
         }
 
+    def likely_prefixes(self, prefixes: Collection[str]) -> set[str]:
+        return set(prefixes)  # A server would need a query for each.
+
     def add(self, entities: Iterable[Entity]) -> None:
         self._edit(map(write_entity, entities))
 
