@@ -1,8 +1,9 @@
-"""The seconds that each whole command takes on a data folder, with Python's start.
+"""The seconds and the peak memory of each whole command on a data folder. For Linux.
 
 OMP_NUM_THREADS=1 python benchmarks/commands.py DATA [--lang de] [--keep FOLDER]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -33,7 +34,7 @@ def commands(data: Path, lang: str, work: Path) -> dict[str, list[str | Path]]:
         "train": [*ours, "train", "--kb", kb, *corpora, "--output", work],
         "spacy.load": [sys.executable, "-c", LOAD, pipeline],
         "link test": [*link, test, "--pipeline", pipeline],
-        "link raw train": link_raw,
+        "link raw train": [*link_raw, "--processes", "1"],
         "link raw train, two processes": [*link_raw, "--processes", "2"],
         "evaluate test": [*ours, "evaluate", pipeline, test, "--output", work / "scores.json"],
         "kb add": [*ours, "kb", "add", kb, added],
@@ -51,8 +52,10 @@ def main(
             keep.mkdir(parents=True)
         for name, command in commands(data, lang, keep or Path(scratch)).items():
             start = time.perf_counter()
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            report(data, name, seconds=time.perf_counter() - start)
+            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+            if status:
+                sys.exit(f"{name} failed.")
+            report(data, name, seconds=time.perf_counter() - start, peak_mb=usage.ru_maxrss // 1024)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     OMP_NUM_THREADS=1 python benchmarks/stress.py DATA PIPELINE [--documents 100000]
 
 It prints the memory of a long stream, the time of one short document, and the cost of a mention in
-a huge one. EncodedPairs memory needs Linux.
+a huge one. Reading the memory needs Linux.
 """
 
 import time

@@ -6,14 +6,13 @@ most for each. Its speed does not depend on its weights, so they and the entity 
 
 import json
 import sys
-from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy
 import spacy
 from spacy.kb import InMemoryLookupKB
-from spacy.tokens import Doc, Span
-from timing import documents, linked_in_training, rate, records
+from spacy.tokens import Span
+from timing import documents, meanings_of_names, rate, records, with_sentences
 
 WIDTH, CANDIDATES = 300, 30
 
@@ -24,16 +23,9 @@ def look_up(kb: InMemoryLookupKB, span: Span) -> list:
 
 def fill(kb: InMemoryLookupKB, data: Path) -> InMemoryLookupKB:
     vector = numpy.random.default_rng(0).standard_normal(WIDTH).tolist()
-    pairs = list(linked_in_training(data))
     for entity in records(data / "kb.jsonl.gz"):
         kb.add_entity(entity["id"], 1, vector)
-        names = [entity["name"], *(alias["text"] for alias in entity["aliases"])]
-        pairs += [(name, entity["id"]) for name in names]
-    meanings = defaultdict(Counter)
-    for name, id in pairs:
-        for form in {name, name.lower()} if name and kb.contains_entity(id) else ():
-            meanings[form][id] += 1
-    for form, counts in meanings.items():
+    for form, counts in meanings_of_names(data).items():
         ids, uses = zip(*counts.most_common(CANDIDATES), strict=True)
         kb.add_alias(form, ids, [n / sum(uses) for n in uses])
     return kb
@@ -54,13 +46,6 @@ def main(data: Path, lang: str, folder: Path) -> None:
     nlp = spacy.load(folder)
     linker = nlp.get_pipe("entity_linker")
     linker.get_candidates = look_up
-
-    def with_sentences(doc: Doc) -> Doc:
-        nlp.get_pipe("sentencizer")(doc)
-        for token in (token for ent in doc.ents for token in ent[1:]):
-            token.is_sent_start = False
-        return doc
-
     dev, test = (
         list(map(with_sentences, documents(nlp, data / f"{split}.jsonl.gz")))
         for split in ("dev", "test")

@@ -1,25 +1,26 @@
-"""A saved pipeline's linker: python ours.py DATA PIPELINE prepared|cold [KB]."""
+"""Our linker: python ours.py DATA LANG PIPELINE [KB]. PIPELINE is a folder, or a config's name."""
 
 import json
 import sys
-import time
 from pathlib import Path
 
 import spacy
 from timing import documents, rate
 
+from spacy_elsr.configs import CONFIGS, linker_config
 
-def main(data: Path, pipeline: str, state: str, kb: str | None = None) -> None:
-    nlp = spacy.load(pipeline, config={"components.elsr_linker.kb": kb} if kb else {})
-    linker = nlp.get_pipe("elsr_linker")
-    start = time.perf_counter()
-    if state == "prepared":
-        linker.prepare()
-    preparing = {"prepare_s": round(time.perf_counter() - start, 1)}
+
+def main(data: Path, lang: str, pipeline: str, kb: str | None = None) -> None:
+    if pipeline in CONFIGS:
+        nlp, settings = (
+            spacy.blank(lang),
+            linker_config(pipeline, kb=kb or str(data / "kb.jsonl.gz")),
+        )
+        nlp.add_pipe("elsr_linker", config=settings)
+    else:
+        nlp = spacy.load(pipeline, config={"components.elsr_linker.kb": kb} if kb else {})
     dev, test = (documents(nlp, data / f"{split}.jsonl.gz") for split in ("dev", "test"))
-    figures = rate(linker.pipe, dev, test) | preparing
-    ranking = linker.rank(linker.inputs(linker.passages(test)))
-    print(json.dumps(figures | {"read_by_elsr": round(ranking.was_read.float().mean().item(), 2)}))
+    print(json.dumps(rate(nlp.get_pipe("elsr_linker").pipe, dev, test)))
 
 
 if __name__ == "__main__":

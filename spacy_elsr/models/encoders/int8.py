@@ -21,15 +21,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnx
 import onnxruntime
 
-_MODEL_TYPES = ("bert", "roberta", "xlm-roberta", "camembert")
 _STEPS = 64  # With more, AVX2's sums of two products would overflow their 16 bits.
 _INPUT, _FUSED = "embeddings", "com.microsoft"
 _OPSETS = {"": 18, _FUSED: 1}
-
-
-def has_bert_layers(config: Any) -> bool:
-    is_bert = config.model_type in _MODEL_TYPES
-    return is_bert and config.hidden_act == "gelu" and not config.is_decoder
 
 
 class Int8Bert:

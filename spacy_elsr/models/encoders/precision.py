@@ -1,9 +1,18 @@
-"""Computes in bfloat16 on the devices that can."""
+"""Which devices and models can compute in fewer bits."""
 
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import nn
+
+_BERT_TYPES = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def has_bert_layers(config: Any) -> bool:
+    """Whether `Int8Bert` can run a model of this config."""
+    is_bert = config.model_type in _BERT_TYPES
+    return is_bert and config.hidden_act == "gelu" and not config.is_decoder
 
 
 def has_bfloat16(device: torch.device) -> bool:

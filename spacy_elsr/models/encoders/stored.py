@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy
 import torch
@@ -16,8 +17,10 @@ from ...batches import batched
 from ...disk_cache import cache_folder, make_private, mark_used, prune_beside
 from ...errors import StoreError
 from ...hashing import digest
-from .int8 import Int8Bert
 from .wordpieces import Pieces
+
+if TYPE_CHECKING:
+    from .int8 import Int8Bert
 
 _FOLDER, _FORMAT = "encoded-texts", 1
 _SCHEMA = "CREATE TABLE IF NOT EXISTS states (pieces BLOB PRIMARY KEY, rows BLOB)"
@@ -31,7 +34,7 @@ class StoredEncoder:
     All states are rounded to 8 bits, so it makes no difference which ones were stored.
     """
 
-    def __init__(self, model: Int8Bert, *, pooled: bool) -> None:
+    def __init__(self, model: "Int8Bert", *, pooled: bool) -> None:
         """With `pooled`, a sequence has one row: the mean of its states."""
         self._model, self._pooled = model, pooled
         self._row = numpy.dtype([("size", "<f4", 1), ("steps", "i1", model.width)])

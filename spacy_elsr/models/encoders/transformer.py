@@ -17,8 +17,7 @@ from ...cache import BatchCache
 from ...errors import InputError
 from ..names import NO_NAME_SEARCH, NameSearch
 from .base import Encoder, States, concatenate
-from .int8 import Int8Bert, has_bert_layers
-from .precision import has_bfloat16, with_bfloat16_layers
+from .precision import has_bert_layers, has_bfloat16, with_bfloat16_layers
 from .pretrained import PER_LAYER_SETTINGS, restore_model
 from .stored import StoredEncoder
 from .whitening import static_table
@@ -159,6 +158,8 @@ class TransformerEncoder(Encoder):
         return self.mixed_precision and self.embedding_table.is_cpu and is_supported
 
     def _in_int8(self, model: nn.Module) -> StoredEncoder:
+        from .int8 import Int8Bert  # Every spaCy program imports this module, and few need that.
+
         def make(_: object) -> dict[nn.Module, StoredEncoder]:
             return {model: StoredEncoder(Int8Bert(model), pooled=model is not self.transformer)}
 
