@@ -109,12 +109,11 @@ class Ranker(nn.Module):
             pieces = descriptions(self.encoder.wordpieces, self.max_lengths, reversed(entities))
             self.encoder.prepare(pieces[-_PREPARED_ENTITIES:])
 
-    def store(self, entities: list[Entity]) -> None:
-        """Encode the entities' descriptions and names into the cache on disk."""
+    def store(self, entities: list[Entity], names: Iterable[str]) -> None:
+        """Encode the entities' descriptions, and the names, into the cache on disk."""
         encoder, read = self.encoder, []
         if self.scorers_of(ReadingScorer):
             read = descriptions(encoder.wordpieces, self.max_lengths, entities)
-        names = (name for entity in entities for name in entity.names)
         encoder.store(read, encoder.name_encoder.pieces(names) if encoder.name_encoder else [])
 
     def to_bytes(self) -> bytes:

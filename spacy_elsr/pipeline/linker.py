@@ -3,7 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 from spacy.language import Language
@@ -41,6 +41,7 @@ from .training.statistics import count_links
 
 # Mentions times candidates, in one pass of the model. A CPU is fastest while they fit its cache.
 _CELLS_ON_A_CPU, _CELLS_ON_A_GPU = 4000, 120_000
+_ENCODED_NAMES_PER_ENTITY = 5  # On average. A well-known place can have hundreds.
 
 
 class Linker(RetrievingPipe, TrainablePipe):
@@ -105,9 +106,12 @@ class Linker(RetrievingPipe, TrainablePipe):
         Returns the number of entities.
         """
         store, retriever = self.kb.store, self.provider.retriever
-        entities = store.get({*store.most_prominent(count), *retriever.counts.by_entity})
+        ids = dict.fromkeys([*store.most_prominent(count), *retriever.counts.by_entity])
+        found = store.get(ids)
+        entities = [found[id] for id in ids if id in found]
+        names = (name for entity in entities for name in entity.names)
         with self._lock:
-            self.ranker.store(list(entities.values()))
+            self.ranker.store(entities, islice(names, _ENCODED_NAMES_PER_ENTITY * count))
         retriever.index_names(self.semantics)
         return len(entities)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
@@ -84,9 +85,9 @@ class StoredEncoder:
             ) from error
 
     def _compute(self, sequences: Sequence[Pieces]) -> dict[Pieces, bytes]:
-        return {s: self._packed(own.numpy()) for s, own in self._model(sequences).items()}
+        return {s: self._packed(own) for s, own in self._model(sequences).items()}
 
-    def _packed(self, states: numpy.ndarray) -> bytes:
+    def _packed(self, states: NDArray) -> bytes:
         if self._pooled:
             states = states.mean(0, keepdims=True)
         rows = numpy.empty(len(states), self._row)

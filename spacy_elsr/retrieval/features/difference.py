@@ -47,7 +47,7 @@ def other_identifier(match: NameMatch) -> float:
 def opposite(match: NameMatch) -> float:
     """Its closest name lacks or adds a negation, or has a word's opposite."""
     own, other = match.own_words, match.other_words
-    if len(own) + len(other) > 4:
+    if not 0 < len(own) + len(other) <= 4:
         return False
     if _is_negated(own) != _is_negated(other) and (own | other) & _NEGATIONS:
         return True
