@@ -53,8 +53,8 @@ class NameEncoder:
 
     def fingerprint(self) -> str:
         """A hash of the tokenizer and the table."""
-        parts = self._tokenizer.to_str().encode(), self._table.contiguous().numpy()
-        return digest(list(map(zlib.crc32, parts)))
+        tokenizer, table = self._tokenizer.to_str().encode(), self._table.contiguous().numpy()
+        return digest([zlib.crc32(tokenizer), zlib.crc32(table.data)])
 
     def index(self, names: Sequence[str]) -> bytes:
         return BagIndex.build(list(map(self._bag, names)), self._table) if names else b""
