@@ -10,6 +10,7 @@ _WORDLIKE = re.compile(r"(?![\[<]).*[^\W_]{2}")
 _HALF_WEIGHT_FREQUENCY = 1e-3  # A piece of this frequency has half the weight of a rare one.
 _SMOOTHING = 0.1  # Keeps directions of little variance from being amplified.
 _SAMPLE_SIZE = 30_000
+_ROWS_AT_ONCE = 8192  # A multilingual table in 32 bits has hundreds of megabytes.
 
 
 def static_table(source: TransformerModel) -> Tensor:
@@ -19,7 +20,7 @@ def static_table(source: TransformerModel) -> Tensor:
     is_word = torch.tensor([bool(_WORDLIKE.match(piece or "")) for piece in pieces])
     table = whiten(embeddings[: len(pieces)], is_word)
     table[source.tokenizer.all_special_ids] = 0
-    return table.half()
+    return table
 
 
 def whiten(embeddings: Tensor, is_word: Tensor) -> Tensor:
@@ -38,4 +39,6 @@ def whiten(embeddings: Tensor, is_word: Tensor) -> Tensor:
     variances, axes = torch.linalg.eigh(torch.cov(sample.T, correction=0, aweights=sample_weights))
     scales = (variances + _SMOOTHING * variances.mean()).rsqrt()
     # Turning back to the original axes makes the result independent of the eigenvectors' signs.
-    return ((embeddings - mean) @ (axes * scales @ axes.T)).mul_(weights[:, None])
+    transform = axes * scales @ axes.T
+    parts = zip(embeddings.split(_ROWS_AT_ONCE), weights.split(_ROWS_AT_ONCE), strict=True)
+    return torch.cat([((rows - mean) @ transform * own[:, None]).half() for rows, own in parts])
