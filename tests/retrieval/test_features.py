@@ -141,7 +141,13 @@ def test_nearest_names(retriever):
     class Cosines:
         entities = 10
 
-        def index(self, names, owners):
+        def fingerprint(self):
+            return "cosines"
+
+        def index(self, names):
+            return b""
+
+        def open(self, index, names, owners):
             return lambda queries: [[(names.index("kidney"), 0.9), (names.index("liver"), 0.6)]]
 
     names = ("nearest_name", "relative_meaning", "meaning_gap")
