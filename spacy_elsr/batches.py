@@ -1,11 +1,13 @@
 """Cuts a stream into lists."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sized
 from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Sized)
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -29,3 +31,14 @@ def batched_by_size(
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def batched_by_length(
+    sequences: Iterable[S], size: int, *, step: int = 1
+) -> Iterator[tuple[int, list[S]]]:
+    """Lists of about that total size, each with its sequences' length, rounded up to the step."""
+    by_length: defaultdict[int, list[S]] = defaultdict(list)
+    for sequence in sequences:
+        by_length[math.ceil(len(sequence) / step) * step].append(sequence)
+    for length, own in by_length.items():
+        yield from ((length, batch) for batch in batched(own, math.ceil(size / length)))

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import safetensors
 import safetensors.torch
-import torch
 from torch import Tensor
 
 from ..errors import InputError
+from .quantisation import quantise_rows
 
 INSTALLED = Path(__file__).parents[1] / "weights"
 _FALLBACK = INSTALLED / "default-en.safetensors"
-_STEPS = 127  # A change is stored as this many steps either way, with a step size for each row.
 
 
 class Weights(NamedTuple):
@@ -25,9 +24,7 @@ class Weights(NamedTuple):
     def write(self, path: Path) -> None:
         tensors = {f"scorer/{name}": weights for name, weights in self.scorers.items()}
         for name, change in self.encoder_change.items():
-            size = change.abs().amax(-1, keepdim=True).clamp(min=1e-12) / _STEPS
-            tensors[f"steps/{name}"] = (change / size).round().to(torch.int8)
-            tensors[f"size/{name}"] = size
+            tensors[f"steps/{name}"], tensors[f"size/{name}"] = quantise_rows(change)
         metadata = {"encoder": self.encoder_id, "features": json.dumps(self.features)}
         path.write_bytes(safetensors.torch.save(tensors, metadata))
 

@@ -21,6 +21,10 @@ from .pretrained import ENGLISH, MULTILINGUAL, load_checkpoint
 from .thesaurus import TableThesaurus
 from .wordpieces import Pieces, WordPieces
 
+NOTHING_TO_STORE = (
+    "This linker has nothing to encode ahead. That needs a BERT or a RoBERTa that is read "
+    "at its top layer, with mixed_precision, on a CPU."
+)
 _EMBEDDING_NORM = 6.0  # About the norm of a GloVe vector.
 
 
@@ -125,10 +129,7 @@ class Encoder(nn.Module):
 
     def store(self, descriptions: Sequence[Pieces], names: Sequence[Pieces]) -> None:
         """Encode a KB's texts into the cache on disk."""
-        raise InputError(
-            "This linker has nothing to encode ahead. That needs a BERT or a RoBERTa that is read "
-            "at its top layer, with mixed_precision, on a CPU."
-        )
+        raise InputError(NOTHING_TO_STORE)
 
     def freeze(self, frozen: bool) -> None:
         """Stop or resume learning."""

@@ -1,18 +1,17 @@
 """Runs a BERT's layers in 8-bit integers with ONNX Runtime, for inference on a CPU."""
 
 import hashlib
-import math
 import os
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, groupby
+from itertools import chain
 from typing import Any
 
 import torch
 from numpy.typing import NDArray
 
-from ...batches import batched
+from ...batches import batched_by_length
 from ...hashing import digest
 from .int8_graph import INPUT, int8_graph
 from .wordpieces import Pieces
@@ -45,15 +44,11 @@ class Int8Bert:
     @torch.no_grad()
     def __call__(self, sequences: Sequence[Pieces]) -> dict[Pieces, NDArray]:
         """The top states, computed on as many threads as PyTorch has."""
-        ordered = sorted(sequences, key=len)
-        embedded = (
-            self._embeddings(torch.tensor(batch)).numpy()
-            for length, group in groupby(ordered, len)
-            for batch in batched(group, math.ceil(_BATCH_PIECES / length))
-        )
+        batches = [batch for _, batch in batched_by_length(sequences, _BATCH_PIECES)]
+        embedded = (self._embeddings(torch.tensor(batch)).numpy() for batch in batches)
         with ThreadPoolExecutor(threads := torch.get_num_threads()) as pool:
             states = (pool.map if threads > 1 else map)(self._run, embedded)
-            return dict(zip(ordered, chain.from_iterable(states), strict=True))
+            return dict(zip(chain(*batches), chain(*states), strict=True))
 
     def _run(self, embedded: NDArray) -> NDArray:
         (states,) = self._session.run(None, {INPUT: embedded})

@@ -10,6 +10,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from ..quantisation import quantise_rows
+
 INPUT = "embeddings"
 
 _WEIGHT_STEPS = 64  # With more, AVX2's sums of two products would overflow their 16 bits.
@@ -87,9 +89,8 @@ class _Graph:
         return _Quantised(self._add("QuantizeLinear", scaled, size, zero), size, zero, scales)
 
     def _linear(self, states: _Quantised, linear: nn.Linear) -> str:
-        sizes = linear.weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_STEPS
-        steps = (linear.weight.T / sizes).round().to(torch.int8)
-        factors = states.steps, steps, states.step_size, sizes, states.zero
+        steps, sizes = quantise_rows(linear.weight, _WEIGHT_STEPS)
+        factors = states.steps, steps.T, states.step_size, sizes.flatten(), states.zero
         product = self._add("MatMulIntegerToFloat", *factors, domain=_FUSED)
         return self._add("Add", self._add("Mul", product, states.scales), linear.bias)
 

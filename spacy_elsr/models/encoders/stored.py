@@ -18,6 +18,7 @@ from ...batches import batched
 from ...disk_cache import cache_folder, make_private, mark_used, prune_beside
 from ...errors import StoreError
 from ...hashing import digest
+from ..quantisation import quantise_rows
 from .wordpieces import Pieces
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 _FOLDER, _FORMAT = "encoded-texts", 1
 _SCHEMA = "CREATE TABLE IF NOT EXISTS states (pieces BLOB PRIMARY KEY, rows BLOB)"
-_STEPS = 127
 _TEXTS_AT_ONCE, _WAIT_SECONDS = 500, 60
 
 
@@ -91,8 +91,7 @@ class StoredEncoder:
         if self._pooled:
             states = states.mean(0, keepdims=True)
         rows = numpy.empty(len(states), self._row)
-        rows["size"] = abs(states).max(1, keepdims=True).clip(min=1e-12) / _STEPS
-        rows["steps"] = (states / rows["size"]).round()
+        rows["steps"], rows["size"] = map(Tensor.numpy, quantise_rows(torch.from_numpy(states)))
         return rows.tobytes()
 
     def _unpacked(self, packed: bytes) -> Tensor:

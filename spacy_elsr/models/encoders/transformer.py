@@ -1,8 +1,6 @@
 """An encoder that runs a transformer's layers (ELSR, eq. 1 and 2)."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from typing import Any, Self
@@ -12,11 +10,11 @@ import torch
 from spacy_transformers import TransformerModel
 from torch import Tensor, nn
 
-from ...batches import batched
+from ...batches import batched_by_length
 from ...cache import BatchCache
 from ...errors import InputError
 from ..names import NO_NAME_SEARCH, NameSearch
-from .base import Encoder, States, concatenate
+from .base import NOTHING_TO_STORE, Encoder, States, concatenate
 from .precision import has_bert_layers, has_bfloat16, with_bfloat16_layers
 from .pretrained import PER_LAYER_SETTINGS, restore_model
 from .stored import StoredEncoder
@@ -26,6 +24,7 @@ from .wordpieces import Pieces, WordPieces, bare_tokenizer
 _CACHE_BYTES = 256 * 2**20
 _FROZEN_CACHE_BYTES = 2 * 2**30
 _BATCH_PIECES, _CUDA_BATCH_PIECES = 1024, 32768
+# Padding shifts the states, so a sequence's own length decides it, and not its neighbours'.
 _LENGTH_STEP = 8
 
 
@@ -105,7 +104,7 @@ class TransformerEncoder(Encoder):
 
     def store(self, descriptions: Sequence[Pieces], names: Sequence[Pieces]) -> None:
         if not self._infers_in_int8:
-            super().store(descriptions, names)
+            raise InputError(NOTHING_TO_STORE)
         self._in_int8(self.transformer).store(descriptions, "Descriptions")
         if names:
             self._in_int8(self.untuned).store(names, "Names")
@@ -177,7 +176,7 @@ class TransformerEncoder(Encoder):
         with torch.autocast(device.type, torch.bfloat16) if in_bfloat16 else nullcontext():
             return {
                 sequence: rows[: len(sequence)]
-                for length, group in _padded_groups(sequences, budget)
+                for length, group in batched_by_length(sequences, budget, step=_LENGTH_STEP)
                 for sequence, rows in zip(group, self._states(model, group, length), strict=True)
             }
 
@@ -189,18 +188,6 @@ class TransformerEncoder(Encoder):
             return model(input_ids=ids, attention_mask=mask)[0]
         output = model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
         return torch.stack([output.hidden_states[layer] for layer in self.layers or ()]).mean(0)
-
-
-def _padded_groups(sequences: Sequence[Pieces], budget: int) -> Iterator[tuple[int, list[Pieces]]]:
-    """Batches of about `budget` pieces, each with its padded length.
-
-    Padding shifts the states, so a sequence's own length decides it, and not its neighbours'.
-    """
-    by_length: defaultdict[int, list[Pieces]] = defaultdict(list)
-    for sequence in sequences:
-        by_length[math.ceil(len(sequence) / _LENGTH_STEP) * _LENGTH_STEP].append(sequence)
-    for length, own in by_length.items():
-        yield from ((length, group) for group in batched(own, math.ceil(budget / length)))
 
 
 def _frozen_copy(model: nn.Module) -> nn.Module:
