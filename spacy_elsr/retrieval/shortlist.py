@@ -9,7 +9,7 @@ from ..kb import Entity
 from .candidates.pool import Pool
 from .doc_context import DocContext
 from .features import COLUMN, FEATURES
-from .features.schema import Scope, log_odds, matched_rows
+from .features.schema import Scope, log_odds, matched_rows, weighted_sum
 from .features.table import CandidateTable, MentionTable
 from .mention_groups import MentionGroup
 
@@ -62,9 +62,11 @@ def shortlist(table: CandidateTable, docs: list[DocContext], k: int) -> list[lis
     found = [(pool_of[g], n) for d in docs for n, g in enumerate(d.mention_groups) if g in pool_of]
     rows = MentionTable(table, ranking, kept, found)
 
-    columns = [rows[f] if f.scope is Scope.MENTION else table[f][rows.table_rows] for f in FEATURES]
-    features = numpy.ascontiguousarray(numpy.array(columns).T)
-    probs = rows.softmax(features @ numpy.array([f.weight for f in FEATURES], numpy.float32))
+    columns = numpy.array(
+        [rows[f] if f.scope is Scope.MENTION else table[f][rows.table_rows] for f in FEATURES]
+    )
+    features = numpy.ascontiguousarray(columns.T)
+    probs = rows.softmax(weighted_sum(columns, FEATURES))
     parts = (
         slice(a, a + n) for a, n in zip(rows.starts.tolist(), rows.sizes.tolist(), strict=True)
     )

@@ -66,7 +66,12 @@ def feature(
 def log_odds(table: CandidateTable, scope: Scope) -> NDArray:
     """The untrained scores, from the features up to this scope."""
     weighted = [f for f in FEATURES if f.weight and f.scope <= scope]
-    return numpy.array([f.weight for f in weighted]) @ numpy.array([table[f] for f in weighted])
+    return weighted_sum(numpy.array([table[f] for f in weighted]), weighted)
+
+
+def weighted_sum(columns: NDArray, features: list[Feature]) -> NDArray:
+    # `@` would wake BLAS's threads, which then spin beside PyTorch's.
+    return numpy.einsum("f,fr->r", [f.weight for f in features], columns)
 
 
 def per_search(compute: Callable[[NameHits], T]) -> Callable[[NameHits], T]:
