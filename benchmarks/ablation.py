@@ -11,7 +11,8 @@ from pathlib import Path
 import spacy
 import torch
 import typer
-from runs import report, scores_of
+from reporting import report
+from scoring import scores_of
 from spacy.training import Example
 
 from spacy_elsr.models import Batch, Ranker

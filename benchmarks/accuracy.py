@@ -10,7 +10,8 @@ from typing import Annotated
 
 import spacy
 import typer
-from runs import report, scores_of
+from reporting import report
+from scoring import scores_of
 
 from spacy_elsr.pipeline import Linker
 from spacy_elsr.pipeline.evaluation.examples import linked_examples

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from runs import report
+from reporting import report
 
 LOAD = "import spacy, sys; spacy.load(sys.argv[1])"
 

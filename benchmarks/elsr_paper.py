@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from runs import report, scores_of
+from reporting import report
+from scoring import scores_of
 from training import MODEL, Many, Overrides, Trainer
 
 from spacy_elsr.cli.device import GpuId

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import spacy
 import typer
-from runs import report, scores_of
+from reporting import report
+from scoring import scores_of
 
 from spacy_elsr.cli import app
 

@@ -15,7 +15,8 @@ from typing import Annotated, Any
 
 import typer
 from msgspec.structs import replace
-from runs import report, scores_of
+from reporting import report
+from scoring import scores_of
 from spacy.language import Language
 from torch import Tensor
 from training import MODEL, Many, Overrides, Trainer

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import spacy
 import typer
-from runs import report
+from reporting import report
 
 from spacy_elsr.configs import linker_config
 from spacy_elsr.formats import open_kb

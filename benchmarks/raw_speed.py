@@ -14,7 +14,7 @@ from statistics import median
 
 import spacy
 import typer
-from runs import report
+from reporting import report
 from systems.timing import records
 
 

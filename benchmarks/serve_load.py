@@ -21,7 +21,7 @@ from pathlib import Path
 
 import spacy
 import typer
-from runs import report
+from reporting import report
 
 from spacy_elsr.batches import batched
 from spacy_elsr.formats import read_corpus

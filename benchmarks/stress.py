@@ -14,7 +14,7 @@ from statistics import median
 
 import spacy
 import typer
-from runs import report
+from reporting import report
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from systems.timing import documents, rate
