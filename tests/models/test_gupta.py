@@ -62,6 +62,17 @@ def test_fitting_moves_a_vector_towards_its_types_whatever_its_batch():
     assert torch.equal(fit_types(torch.zeros(1, 2), torch.eye(2), wanted[:1]), moves[:1])
 
 
+def test_from_types_alone_a_new_entity_has_the_sum_of_their_offsets(make_nlp):
+    gupta = {"@architectures": "spacy_elsr.GuptaScorer.v1", "width": 2, "cold_start": ["types"]}
+    nlp = make_nlp(model={"scorers": {"gupta": gupta | {"fit_types": False}}})
+    entities = nlp.get_pipe("elsr_linker").ranker.scorers["gupta"].entities.eval()
+    entities.types.extend("xy")
+    entities.type_offsets.extend("xy")
+    entities.type_offsets.vectors.data = torch.eye(2)
+    new = [A, B, Entity("c", "C", types=("x", "y")), Entity("d", "D")]
+    assert entities(new, [False] * 4).tolist() == [[1, 0], [0, 1], [1, 1], [0, 0]]
+
+
 def test_only_entities_of_the_training_set_hold_a_vector(make_nlp):
     nlp = make_nlp(model={"scorers": {"gupta": {"@architectures": "spacy_elsr.GuptaScorer.v1"}}})
     nlp.initialize(lambda: [example(nlp, "[Mercury|mercury-god] met [Venus|venus-goddess].")])

@@ -56,11 +56,15 @@ class EntityEncoder(nn.Module):
         return torch.stack([found[entity] for entity in entities])
 
     def _derive(self, entities: list[Entity]) -> Tensor:
+        uses_types = self.settings.starts_from("types") and bool(self.types.row)
         if self.settings.starts_from("description"):
             vectors = self.descriptions(entities)
+        elif uses_types and self.type_offsets is not None:
+            # A random start would drown the offsets, which are small.
+            vectors = self.learned.vectors.new_zeros(len(entities), self.settings.width)
         else:
             vectors = _random_vectors(entities, self.settings.width).to(self.learned.vectors.device)
-        if self.settings.starts_from("types") and self.types.row:
+        if uses_types:
             targets = self.types.indicators([entity.types for entity in entities])
             if self.type_offsets is not None:
                 return vectors + targets @ self.type_offsets.vectors
